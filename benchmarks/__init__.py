@@ -1,0 +1,1 @@
+"""Benchmarks, the plain-Python baseline, and access to the public corpora."""
