@@ -1,0 +1,92 @@
+"""Picks the command, runs it, and turns a user's mistake into one line.
+
+A command is a module of this package, named in COMMANDS. Its docstring is its `--help` text, examples
+included; `configure(parser)` adds its arguments; `run(args)` does the work. It reports a mistake by raising
+ValueError or OSError, and a missing extra by raising ImportError. Only the chosen command is imported.
+"""
+
+import argparse
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import fastsent
+
+COMMANDS: dict[str, str] = {
+    # name: what it does
+}
+
+_EXAMPLES = """\
+examples:
+  echo "Odličan film!" | fastsent classify
+  fastsent classify reviews.csv -o out.csv
+  fastsent train reviews.csv -o my.model
+  fastsent classify --help
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(prog="fastsent", description=fastsent.__doc__, epilog=_EXAMPLES, formatter_class=layout)
+    parser.add_argument("--version", action="version", version=f"fastsent {fastsent.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, formatter_class=layout, allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f"fastsent.cli.{name}")
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.configure(command)
+    return parser
+
+
+def _say(message: object) -> None:
+    if isinstance(message, OSError) and message.strerror:
+        message = f"{message.filename}: {message.strerror}" if message.filename else message.strerror
+    print("fastsent:", *str(message).splitlines(), file=sys.stderr)
+
+
+def _drop_unwritten_output() -> None:
+    """Keep Python from trying a failed standard output again at exit, and complaining."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, by default the one in `sys.argv`, and return its exit status."""
+    argv = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # what is read by default is what is written, on Windows too
+    # Unwinding on a plain kill lets a half-written output remove its scratch file.
+    on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            args = _parser(argv[0]).parse_args(argv)
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (ValueError, OSError, ImportError, MemoryError) as error:
+        if sys.flags.dev_mode:
+            raise
+        _say("out of memory" if isinstance(error, MemoryError) else error)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
+        _drop_unwritten_output()
+    return 0
