@@ -1,0 +1,23 @@
+"""Users' files: reading, writing and classifying them."""
+
+from fastsent.data.columns import find_column, label_column, text_column
+from fastsent.data.labelled import Labelled, clean_labels, label_key, read_labelled
+from fastsent.data.reader import READ_FORMATS, TableReader, read_table
+from fastsent.data.writer import WRITE_FORMATS, output_format, protect_input, write_table
+
+__all__ = [
+    "READ_FORMATS",
+    "WRITE_FORMATS",
+    "Labelled",
+    "TableReader",
+    "clean_labels",
+    "find_column",
+    "label_column",
+    "label_key",
+    "output_format",
+    "protect_input",
+    "read_labelled",
+    "read_table",
+    "text_column",
+    "write_table",
+]

@@ -1,0 +1,104 @@
+"""Where a table starts among the first rows of a sheet or a delimited file, and whether it has a header."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from fastsent.data._source import ReadOptions
+from fastsent.data.columns import KNOWN_NAMES, has_letters, name_key, tidy
+
+_TITLE_ROWS = 30  # how far down a header is looked for
+
+Rows = Sequence[Sequence[str]]
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _wanted(options: ReadOptions) -> set[str]:
+    return {
+        name_key(name) for name in map(str, {options.text, options.label} - {None}) if not name.isdecimal()
+    }
+
+
+def _columns(head: Sequence[str], below: Rows) -> list[tuple[str, Counter[str]]]:
+    """Each filled cell of a row, with the values under it."""
+    columns = zip_longest(head, *below[:1000], fillvalue="")
+    folded = ([tidy(cell).casefold() for cell in column] for column in columns)
+    return [(cells[0], Counter(filter(None, cells[1:]))) for cells in folded if cells[0]]
+
+
+def names_columns(head: Sequence[str], below: Rows, options: ReadOptions) -> bool:
+    """Whether a row holds a name that is usual or asked for, and is not just a record with such a word."""
+    keys = {name_key(cell) for cell in head if len(cell) < 500}
+    if keys & _wanted(options):
+        return True
+    if not keys & KNOWN_NAMES:
+        return False
+    return len(keys & KNOWN_NAMES) > 1 or all(_vote(*column) >= 0 for column in _columns(head, below))
+
+
+def _vote(cell: str, below: Counter[str]) -> int:
+    """1 if a cell is unlike those under it, as a name is; -1 if it is like them; 0 if they do not tell."""
+    if cell in below:
+        return -1
+    if below and not any(map(has_letters, below)):  # numbers, dates and ids
+        return 1 if has_letters(cell) else -1
+    if below.total() >= 4 and 50 * list(below.values()).count(1) <= below.total():  # labels, all seen before
+        return 1
+    is_sentence = len(cell[:200].split()) >= 4 or (" " in cell and cell.endswith((".", "!")))
+    return -1 if is_sentence and not cell.endswith("?") else 0  # a survey's columns are questions
+
+
+def _votes(head: Sequence[str], below: Rows) -> int:
+    return sum(_vote(*column) for column in _columns(head, below))
+
+
+def _is_title(above: Rows, head: Sequence[str]) -> bool:
+    """Whether rows can be left out: each is narrower than the header, or set off from it by a blank row."""
+    gap = max((i for i, row in enumerate(above) if not filled(row)), default=0)
+    return all(filled(row) < filled(head) for row in above[gap:])
+
+
+def named_header(rows: Rows, options: ReadOptions) -> int | None:
+    """The position of a header of two or more columns that is known by its names."""
+    for i, row in enumerate(rows[:_TITLE_ROWS]):
+        if filled(row) > 1 and _is_title(rows[:i], row) and names_columns(row, rows[i + 1 :], options):
+            widths = Counter(map(filled, filter(filled, rows[i + 1 : 1000])))
+            usual = max(widths, key=widths.__getitem__, default=0)
+            wider = (j for j in range(i + 1, min(len(rows), _TITLE_ROWS)) if filled(rows[j]) > filled(row))
+            # "Date, 1 May" or a row of group names stands above a wider row that is the real header.
+            if usual <= filled(row) or (j := next(wider, None)) is None:
+                return i
+            if not names_columns(rows[j], rows[j + 1 :], options):
+                return i
+    return None
+
+
+def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
+    """The position of a table's first row, and whether that row is a header.
+
+    Rows are left out only above a header, so a file without one loses nothing.
+    """
+    used = [i for i, row in enumerate(rows) if filled(row)]
+    if not used:
+        raise ValueError("there is no table in it: it is empty")
+    first = used[0]
+    if options.header is False:
+        return first, False
+    if (named := named_header(rows, options)) is not None:
+        return named, True
+    usual = Counter(filled(rows[i]) for i in used).most_common(1)[0][0]
+    wide = next(i for i in used if filled(rows[i]) >= min(usual, 2))
+    if first < wide < _TITLE_ROWS and _votes(rows[wide], rows[wide + 1 :]) > 0:
+        return wide, True
+    head, below = rows[first], rows[first + 1 :]
+    if options.header or names_columns(head, below, options):
+        return first, True
+    if votes := _votes(head, below):
+        return first, votes > 0
+    raise ValueError(
+        f"cannot tell whether the first row, {', '.join(head)[:80]!r}, names the columns or is a record; "
+        "say which with --header or --no-header"
+    )

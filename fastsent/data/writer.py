@@ -1,0 +1,103 @@
+"""One writer for every format."""
+
+import gzip
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from importlib import import_module
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from fastsent._atomic import atomic_write
+from fastsent.data._source import BLOCK_BYTES
+from fastsent.data.formats import delimited_output
+from fastsent.data.formats.guess import ENDINGS, ending
+from fastsent.data.reader import Path
+
+WRITE_FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
+
+
+def output_format(destination: Path, format: str | None = None, default: str = "tsv") -> str:
+    """The format to write: `format` if given, else the one that the ending names, else `default`.
+
+    Examples
+    --------
+    >>> output_format("out.JSONL.gz"), output_format("-")
+    ('jsonl', 'tsv')
+    """
+    path = os.fspath(destination)
+    named = {**ENDINGS, ".json": None, ".txt": "tsv", "": default}.get(ending(path))
+    if (format := format or named) not in WRITE_FORMATS:
+        raise ValueError(f"{path}: the output's name must end in one of .{', .'.join(WRITE_FORMATS)}")
+    if path == "-" and format in ("parquet", "xlsx") and sys.stdout.isatty():
+        raise ValueError(f"{format} is not text, so it cannot be shown; name a file with -o")
+    return str(format)
+
+
+def protect_input(source: Path, destination: Path) -> None:
+    """Raise a ValueError if writing to `destination` would change `source`. "-" is a standard stream.
+
+    Examples
+    --------
+    >>> protect_input("films.csv", "out.csv")
+    """
+    source, destination = os.fspath(source), os.fspath(destination)
+    same = False
+    with suppress(OSError):  # a file that is not there, or a stream that is no file, cannot be the other
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        if stat.S_ISDIR(read.st_mode):
+            inside = os.path.realpath(destination).startswith(os.path.join(os.path.realpath(source), ""))
+            same = inside and os.path.isfile(destination)
+        else:
+            written = os.fstat(sys.stdout.fileno()) if destination == "-" else os.stat(destination)
+            same = stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
+    if same:
+        name = "standard output" if destination == "-" else destination
+        raise ValueError(f"{name} would overwrite the input; choose another output")
+
+
+def _slices(table: pa.Table) -> list[pa.RecordBatch]:
+    batches = table.to_batches(BLOCK_BYTES * len(table) // (table.nbytes + 1) + 1)
+    return batches or [pa.RecordBatch.from_pylist([], table.schema)]
+
+
+def write_table(table: Any, destination: Path, *, format: str | None = None) -> None:
+    """Write a table to a file that appears whole or not at all.
+
+    In CSV and TSV, a text that a spreadsheet would run as a formula gets an apostrophe before it. In xlsx
+    it is a text cell. JSON Lines and Parquet hold the values as they are.
+
+    Parameters
+    ----------
+    table : pyarrow.Table, dict of columns, data frame, or iterable of pyarrow.RecordBatch
+        Batches are written as they come.
+    destination : str or path
+        A file, compressed if it ends in `.gz`, or "-" for standard output.
+    format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
+        By default the ending decides, and failing that TSV is written.
+
+    Examples
+    --------
+    >>> write_table({"id": ["007"], "text": ["=1+1"]}, "-", format="csv")  # doctest: +SKIP
+    id,text
+    007,'=1+1
+    """
+    path, format = os.fspath(destination), output_format(destination, format)
+    is_whole = isinstance(table, dict) or hasattr(table, "columns")
+    batches: Iterable[pa.RecordBatch] = _slices(pa.table(table)) if is_whole else table
+    if (first := next(batches := iter(batches), None)) is None:
+        raise ValueError("table has no batches, so its columns are not known; give at least an empty one")
+    batches = chain([first], batches)
+    with ExitStack() as stack:
+        sys.stdout.flush()
+        stream: Any = sys.stdout.buffer if path == "-" else stack.enter_context(atomic_write(path))
+        if path.lower().endswith(".gz"):
+            stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
+        if format in ("csv", "tsv"):
+            delimited_output.write(batches, stream, "," if format == "csv" else "\t")
+        else:
+            import_module(f"fastsent.data.formats.{format}").write(batches, stream)

@@ -1,0 +1,162 @@
+import csv
+import io
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from fastsent.data import read_labelled, read_table
+
+CLEAN = {
+    "id": ["007", "008", "009"],
+    "text": ["Odličan film, zaista", 'Loš "film"', "dva\nreda"],
+    "label": ["+1", "-1", "+1"],
+}
+HEADER, BODY = "id,text,label\n", '007,"Odličan film, zaista",+1\n008,"Loš ""film""",-1\n009,"dva\nreda",+1\n'
+SAVED = {
+    "clean": HEADER + BODY,
+    "no final line end": HEADER + BODY[:-1],
+    "byte-order mark": "\ufeff" + HEADER + BODY,
+    "CRLF": (HEADER + BODY).replace("1\n", "1\r\n").replace("l\n", "l\r\n"),
+    "CR": (HEADER + BODY).replace("1\n", "1\r").replace("l\n", "l\r"),
+    "semicolons": 'id;text;label\n007;Odličan film, zaista;+1\n008;"Loš ""film""";-1\n009;"dva\nreda";+1\n',
+    "tabs": 'id\ttext\tlabel\n007\tOdličan film, zaista\t+1\n008\tLoš "film"\t-1\n009\t"dva\nreda"\t+1\n',
+    "bare quotes within a cell": HEADER + BODY.replace('"Loš ""film"""', 'Loš "film"'),
+    "title": "Reviews, May\n\n" + HEADER + BODY,
+    "title without a gap": "Comments\n" + HEADER + BODY,
+    "title padded by a spreadsheet": "Comments,,\n,,\n" + HEADER + BODY,
+    "export details": "Date,2024-05-01\nAuthor,export\n" + HEADER + BODY,
+    "separator hint": "sep=,\n" + HEADER + BODY,
+    "blank rows": "\n" + HEADER + "\n" + BODY.replace("-1\n", "-1\n\n  \n") + ",,\n\n",
+    "rows of separators": HEADER + ",,\n" + BODY + " , ,\n",
+    "trailing separators": (HEADER + BODY).replace("1\n", "1,\n").replace("l\n", "l,\n"),
+    "spaces in the header": "id ,text , label\n" + BODY,
+    "space after each comma": 'id, text, label\n007, "Odličan film, zaista", +1\n'
+    '008, "Loš ""film""", -1\n009, "dva\nreda", +1\n',
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_equals_the_clean_one(save, block_size, content):
+    assert read_table(save("a.csv", content)).to_pydict() == CLEAN
+
+
+@pytest.fixture
+def short_sample(monkeypatch):
+    """So that most of a small file arrives block by block, as a large file's does."""
+    monkeypatch.setattr("fastsent.data._source.SAMPLE_BYTES", 40)
+    monkeypatch.setattr("fastsent.data.formats.delimited.SAMPLE_BYTES", 40)
+
+
+@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    rows=st.lists(
+        st.lists(st.text('ač ",;\n\r\0\x1a\u2028', max_size=6), min_size=2, max_size=2), max_size=8
+    ),
+    separator=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_the_standard_library_writes_is_read_back(
+    save, block_size, short_sample, rows, separator, quoting
+):
+    rows = [["first " * 8, "pos"], *rows]
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator, quoting=quoting).writerows([["text", "label"], *rows])
+    table = read_table(save("a.csv", content.getvalue()))
+    assert [list(row.values()) for row in table.to_pylist()] == [row for row in rows if "".join(row).strip()]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("4,too,many,cells", "4 cell"),
+        ("4,too few", "2 cell"),
+        ('4,pos,"never closed', "a quote"),
+        ('4,"never closed,pos\n5,"next",pos', "a quote"),
+        ('4,"Up" is good,pos', "a quote"),
+    ],
+)
+def test_a_malformed_row_is_an_error_with_its_line(save, block_size, short_sample, row, cause):
+    path = save("a.csv", f"Title\n\n{HEADER}{BODY * 5}\n{row}\n6,fine,pos\n")
+    with pytest.raises(ValueError, match=rf"a\.csv: line 25 has {cause}"):
+        read_table(path)
+
+
+def test_a_record_past_the_limit_is_refused(save, block_size, short_sample, monkeypatch):
+    monkeypatch.setattr("fastsent.data._source.RECORD_LIMIT", 200)
+    with pytest.raises(ValueError, match=r"line 6 starts a record of over .* closing quote"):
+        read_table(save("a.csv", HEADER + BODY + '4,"open,pos\n' + "5,next,pos\n" * 100))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Up" is a good film', "fine", '"never closed', "next one"],
+        ['"opened here', "in between", 'closed there"', "last one"],
+        ["fine"] * 30 + ['"late" in the file', "last one"],
+    ],
+)
+@pytest.mark.parametrize("text_first", [True, False])
+def test_quotes_between_tabs_may_be_plain_text(save, block_size, short_sample, texts, text_first):
+    rows = [(text, "1") if text_first else ("1", text) for text in texts]
+    table = read_table(save("a.tsv", "".join("\t".join(row) + "\n" for row in rows)))
+    assert list(zip(*table.to_pydict().values(), strict=True)) == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ('text\ngood\n\n"bad, sadly"\n\n', ["good", "", "bad, sadly", ""]),
+        ("Komentar\ndobar, ali dug\nloš, baš\n", ["dobar, ali dug", "loš, baš"]),
+        (
+            "The first line is a text.\nSo is this, too\nAnd this\n",
+            ["The first line is a text.", "So is this, too", "And this"],
+        ),
+    ],
+)
+def test_one_column_keeps_commas_and_blank_lines(save, content, texts):
+    assert read_table(save("a.csv", content)).column(0).to_pylist() == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "count"),
+    [
+        ("great,1\nawful,0\n", ["column_1", "column_2"], 2),
+        ("great,pos\nawful,neg\nfine,pos\n", ["column_1", "column_2"], 3),
+        ("buy now,spam\nnice post,comment\nthank you,comment\nwin,spam\n", ["column_1", "column_2"], 4),
+        ("no,opinion\n1,great\n2,awful\n", ["no", "opinion"], 2),
+        ("Survey\nno,opinion\n1,great\n2,awful\n", ["no", "opinion"], 2),
+        ("ana,ivan\npos,pos\nneg,neg\npos,neg\nneg,pos\n", ["ana", "ivan"], 4),
+        (",text,text\n0,a,b\n", ["column_1", "text", "text_2"], 1),
+        ("id,text\n", ["id", "text"], 0),
+    ],
+)
+def test_a_header_is_told_from_a_record(save, content, names, count):
+    table = read_table(save("a.csv", content))
+    assert (table.column_names, len(table)) == (names, count)
+
+
+def test_a_doubtful_header_is_asked_about(save):
+    path = save("a.csv", "opinion\ngreat\nawful\n")
+    with pytest.raises(ValueError, match="--header or --no-header"):
+        read_table(path)
+    assert [
+        len(read_table(path, **how)) for how in ({"header": True}, {"header": False}, {"text": "Opinion"})
+    ] == [2, 3, 2]
+
+
+def test_senticomments_loads_as_published(shared):
+    path = shared("files/SentiComments.SR.orig.txt")
+    rows = [line.split("\t") for line in path.read_bytes().decode().removesuffix("\r\n").split("\r\n")]
+    assert [list(row.values()) for row in read_table(path).to_pylist()] == rows
+    data = read_labelled(path)
+    assert (data.texts, data.labels.tolist()) == ([row[2] for row in rows], [row[0] for row in rows])
+
+
+def test_senticomments_with_six_annotators_loads_as_published(shared):
+    path = shared("files/SentiComments.SR.verif.movies.txt")
+    assert read_table(path).shape == (464, 7)
+    with pytest.raises(ValueError, match="--label"):
+        read_labelled(path)
+    data = read_labelled(path, label=2)
+    assert (data.labels[0], data.texts[1]) == ("+1", "čista 10! Odličan film. Obavezno pogledati")

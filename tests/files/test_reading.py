@@ -1,0 +1,259 @@
+import datetime
+import gzip
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from fastsent.data import TableReader, read_labelled, read_table, text_column
+
+TEXTS, LABELS = ["Odličan film, đak's izbor", "лош филм", "great movie"], ["pos", "neg", "pos"]
+CONTENTS = {
+    "csv": 'Text,class-att\n"Odličan film, đak\'s izbor",pos\nлош филм,neg\ngreat movie,pos\n',
+    "tsv": "".join(f"{label}\t{text}\n" for text, label in zip(TEXTS, LABELS, strict=True)),
+    "jsonl": "".join(
+        f'{{"text": "{text}", "label": "{label}"}}\n\n' for text, label in zip(TEXTS, LABELS, strict=True)
+    ),
+    "arff": "% a note\n@RELATION 'films'\n\n@attribute Text string\n@attribute 'class-att' {pos,neg}\n\n"
+    "@data\n'Odličan film, đak\\'s izbor',pos\n"
+    "% another\n\"лош филм\", neg\n'great movie',pos % more\n",
+    "ft": f"__label__pos {TEXTS[0]}\n{TEXTS[1]} __label__neg\n\n__label__pos\t{TEXTS[2]}",
+}
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.fixture(params=[*CONTENTS, "parquet", "xlsx"])
+def labelled_file(request, save, tmp_path):
+    path = tmp_path / f"a.{request.param}"
+    if request.param == "parquet":
+        pq.write_table(pa.table({"text": TEXTS, "label": pa.array(LABELS).dictionary_encode()}), path)
+    elif request.param == "xlsx":
+        workbook(path, data=[["text", "label"], *zip(TEXTS, LABELS, strict=True)])
+    else:
+        save(path.name, CONTENTS[request.param])
+    return path
+
+
+@pytest.mark.parametrize("way", ["file", "capitals", "gzip", "no ending", "pipe", "gzip in a pipe"])
+def test_every_format_gives_the_same_records_every_way(labelled_file, save, pipe, block_size, way):
+    content = labelled_file.read_bytes()
+    content = gzip.compress(content) if "gzip" in way else content
+    name = {"capitals": labelled_file.name.upper(), "gzip": labelled_file.name + ".gz", "no ending": "b"}
+    if "pipe" in way:
+        pipe(content)
+    data = read_labelled("-" if "pipe" in way else save(name.get(way, labelled_file.name), content))
+    assert (data.texts, data.labels.tolist()) == (TEXTS, LABELS)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("final", [True, False])
+def test_every_line_is_one_record(save, block_size, end, final):
+    lines = ["a\0b", "", "c\x1ad", "e\u2028f\x85g\x0ch", "  ", '"open', "last"]
+    assert read_table(save("a.txt", "\ufeff" + end.join(lines) + end * final))["text"].to_pylist() == lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [],
+        ["text", "good", "bad"],
+        ["Comment, like, subscribe", "Good, but long, sadly"],
+        ["Review, rating", "Bad, boring"],
+        [f"Good, but long {n}" for n in range(30)],
+        [f"Film number {n}\tis very good" for n in range(30)],
+        ["Great\tmovie for all", "Awful\tfilm for none"] * 20,
+        ["10/10\twould watch again", "2/10\twould not"],
+        ["{sigh} not again", "% of fun: none", "@relation is odd"],
+        ["PAR1 is a gene", "so what"],
+    ],
+    ids=lambda lines: str(lines[:1]),
+)
+def test_sentences_are_never_split_or_taken_for_a_header(save, lines):
+    assert read_table(save("a.txt", "".join(line + "\n" for line in lines))).to_pydict() == {"text": lines}
+
+
+def test_a_table_is_known_without_its_ending(save):
+    assert read_table(save("a.txt", "id;text\n1;good\n")).to_pydict() == {"id": ["1"], "text": ["good"]}
+    path = save("b.txt", "".join(f"+1\t{n}-1\tfilm number {n}\n" for n in range(12)))
+    assert read_table(path).shape == (12, 3)
+    assert read_table(path, format="lines").shape == (12, 1)
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("odličan đak", "windows-1250"), ("лош", "windows-1251")])
+@pytest.mark.parametrize(("name", "header"), [("a.txt", ""), ("a.csv", "text\n"), ("d/pos/a.txt", "")])
+def test_another_encoding_is_named_with_its_line(save, block_size, text, encoding, name, header):
+    path = save(name, (f"{header or 'first line'}".strip() + f"\nsecond line\n{text}\n").encode(encoding))
+    path = path.parents[1] if "/" in name else path
+    with pytest.raises(ValueError, match=r"a\.\w+: line 3 .*--encoding"):
+        read_table(path)
+    assert read_table(path, encoding=encoding)["text"][-1].as_py().splitlines()[-1] == text
+
+
+def test_utf16_is_read_when_named(save, block_size):
+    path = save("a.txt", "text\tlabel\r\nčaj\tpos\r\n".encode("utf-16"))
+    assert read_table(path, encoding="utf-16").to_pylist() == [{"text": "čaj", "label": "pos"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", '{"text": "a"}\n\n{"text": "b"\n', "line 3 is not one whole JSON object"),
+        ("a.json", '[{"text": "a"}]', "line 1 .* no array"),
+        ("a.jsonl", "", "no records"),
+        ("a.csv", "\n", "empty"),
+        ("a.txt", "__label__a fine\n__label__a __label__b both\n", "line 2 has 2 labels"),
+        ("a.arff", "@relation r\n@attribute t string\n@data\n'a','b'\n", "line 4 has 2 values"),
+        ("a.arff", "@relation r\n@attribute t string\n@data\n'open\n", "line 4 has a quote"),
+        ("a.arff", "@relation r\n@attribute t numeric\n@data\n{0 1}\n", "line 4 is sparse"),
+        ("a.txt.gz", gzip.compress(b"line\n" * 99)[:-9], "cut short"),
+        ("a.parquet", "text\n" * 9, "Parquet"),
+        ("a.xlsx", "text\n", "workbook"),
+    ],
+)
+def test_a_broken_file_is_named_with_the_cause(save, block_size, name, content, cause):
+    with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
+        read_table(save(name, content))
+
+
+def test_arff_escapes_and_missing_values(save):
+    path = save(
+        "a.arff", "@relation r\n@attribute t string\n@attribute c {a}\n@data\n'a\\nb\\\\n 5\\%',?\n'?',a\n"
+    )
+    assert read_table(path).to_pydict() == {"t": ["a\nb\\n 5%", "?"], "c": [None, "a"]}
+
+
+def test_json_keys_and_types_may_change_on_any_line(save, block_size):
+    lines = [
+        '{"id": 9007199254740993, "day": "2024-01-02", "n": 1, "mixed": 1}',
+        '{"id": 2, "n": 0.5, "mixed": "a", "late": {"k": [1]}, "text": "cut \\ud83d"}',
+    ]
+    assert read_table(save("a.jsonl", "\n".join(lines))).to_pydict() == {
+        "id": [9007199254740993, 2],
+        "day": ["2024-01-02", None],
+        "n": [1, 0.5],
+        "mixed": ["1", "a"],
+        "late": [None, '{"k": [1]}'],
+        "text": [None, "cut ?"],
+    }
+
+
+def test_a_workbook_as_people_make_it(tmp_path):
+    day = datetime.date(2024, 5, 1)
+    rows = [
+        [],
+        [None, "Reviews"],
+        [],
+        [None, "ID ", "Text", "n", "day"],
+        [None, "007", "good", 1, day],
+        [],
+        [None, 8, "#N/A", 2],
+    ]
+    table = read_table(workbook(tmp_path / "a.xlsx", notes=[["Made in May"]], data=rows))
+    assert table.to_pydict() == {
+        "ID": ["007", "8"],
+        "Text": ["good", "#N/A"],
+        "n": [1, 2],
+        "day": [day, None],
+    }
+
+
+def test_two_sheets_of_texts_are_asked_about(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", May=[["text"], ["good"]], June=[["text"], ["bad"]])
+    with pytest.raises(ValueError, match="'May', 'June' with --sheet"):
+        read_table(path)
+    assert read_table(path, sheet="june").to_pydict() == {"text": ["bad"]}
+
+
+def test_class_folders_hold_only_texts(save, tmp_path):
+    for name in ["pos/.DS_Store", "pos/_SUCCESS", "neg/Thumbs.db", "__MACOSX/pos/x.txt", ".git/HEAD"]:
+        save(name, b"\xff\0")
+    save("pos/1.txt", "\ufeffgood\nfilm")
+    save("pos/site/_2.txt", "fine")
+    save("neg/1.txt.gz", gzip.compress(b"bad"))
+    save("README", "About these")
+    with pytest.warns(UserWarning, match="README"):
+        data = read_labelled(tmp_path)
+    assert (data.texts, data.labels.tolist()) == (["bad", "good\nfilm", "fine"], ["neg", "pos", "pos"])
+
+
+def test_a_folder_of_tables_is_not_read_as_texts(save, tmp_path):
+    save("part-0.csv", "text\ngood\n")
+    with pytest.raises(ValueError, match=r"part-0\.csv is a table"):
+        read_table(tmp_path)
+
+
+def test_batches_are_streamed(save, monkeypatch):
+    monkeypatch.setattr("fastsent.data._source.BLOCK_BYTES", 100)
+    with TableReader(save("a.txt", "some line\n" * 100)) as reader:
+        assert [(len(batch), reader.progress) for batch in reader] == [(10, n / 10) for n in range(1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "found"),
+    [
+        ({"title": ["a b"], " TEXT": ["c"], "comment": ["d e"]}, " TEXT"),
+        ({"name": ["Ana Ilić"], "Review_Text": ["fine film"]}, "Review_Text"),
+        ({"id": ["1-1"], "day": ["1 May 2024"], "utisak": ["baš dobar"]}, "utisak"),
+        ({"review": ["r17"], "body": ["fine film"]}, "body"),
+        ({"name": ["Ana Ilić"], "utisak": ["baš dobar"]}, None),
+        ({"name": ["Ana Ilić"], "review": ["super"]}, None),
+        ({"text": ["a b"], "text_2": ["c d"]}, None),
+        ({"id": [1], "n": [2]}, None),
+    ],
+)
+def test_the_text_column_is_found_only_when_it_is_clear(columns, found):
+    if found:
+        assert text_column(pa.table(columns)) == found
+    else:
+        with pytest.raises(ValueError, match=f"columns are 1 '{next(iter(columns))}', 2 .*--text"):
+            text_column(pa.table(columns))
+
+
+def test_spellings_of_a_label_are_one_label(save):
+    labels = [
+        "Pos",
+        " pos ",
+        "POS",
+        "Pos",
+        "loš",
+        "los\u030c",
+        "loš",
+        "1",
+        "1",
+        "+1",
+        "1.0",
+        "-1",
+        "'+M",
+        "1.1",
+        "1.10",
+    ]
+    data = read_labelled(save("a.csv", "TEXT, Label \n" + "".join(f"a,{label}\n" for label in labels)))
+    assert data.labels.tolist() == ["Pos"] * 4 + ["loš"] * 3 + ["1"] * 4 + ["-1", "+M", "1.1", "1.10"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "labels"), [("-1", "1", [-1, 1]), ("true", "false", [True, False])]
+)
+def test_typed_labels_keep_their_type(save, first, second, labels):
+    path = save("a.jsonl", f'{{"text": "a", "label": {first}}}\n{{"text": "b", "label": {second}}}\n')
+    assert list(map(repr, read_labelled(path).labels.tolist())) == list(map(repr, labels))
+
+
+def test_empty_texts_and_labels_are_reported(save):
+    with pytest.warns(UserWarning, match="left out record 2, with no text"):
+        data = read_labelled(save("a.csv", "id,text,label\n1,good,pos\n2, ,neg\n3,bad,neg\n"))
+    assert (data.texts, data.table["id"].to_pylist()) == (["good", "bad"], ["1", "3"])
+    with pytest.raises(ValueError, match="no label in column 'label' of record 2"):
+        read_labelled(save("a.csv", "text,label\ngood,pos\nbad, \n"))
+    with pytest.raises(ValueError, match="texts and their labels are needed"):
+        read_labelled(save("a.txt", "Good, but long\nBad\nFine\n"))
