@@ -1,0 +1,105 @@
+"""Any column of texts as a stream of batches, and work on them in threads."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._checks import is_whole, wrong
+from ._ext.batch import Batch, next_batch
+
+Texts = Iterable[Any]
+Result = TypeVar("Result")
+_SLICE = 1024
+
+
+def batches(texts: Texts) -> Iterator[Batch]:
+    """At least one batch, perhaps empty. A missing text (None, NaN, null) is an empty one."""
+    if type(texts) is not list:
+        texts = _column(texts)
+        if _is_arrow(texts):
+            from ._ext.arrow import arrow_batches
+
+            if (in_place := arrow_batches(texts)) is not None:
+                yield from in_place
+                return
+        texts = _objects(texts)
+    iterator, position, is_full = iter(texts), 0, True
+    while is_full:
+        batch, is_full = next_batch(iterator, position)
+        position += batch.size
+        yield batch
+
+
+def as_list(texts: Texts, name: str = "texts") -> list[Any]:
+    """For work that reads the texts more than once. They are checked when they are batched."""
+    return texts if type(texts) is list else list(_objects(_column(texts, name)))
+
+
+def _column(texts: Any, name: str = "texts") -> Any:
+    kind = type(texts).__name__
+    if isinstance(texts, str | bytes):
+        raise TypeError(f"{name} is a single {kind}, but a sequence of them is needed; pass [{name[:-1]}].")
+    if len(getattr(texts, "shape", [0])) != 1 or isinstance(texts, Mapping):
+        raise TypeError(f"{name} is a {kind} that is not one column; pass the column that holds the {name}.")
+    if not isinstance(texts, Iterable) and not _is_arrow(texts):
+        raise TypeError(f"{name} is of type {kind}, but a list, an array or a column is needed.")
+    if hasattr(texts, "to_numpy") and type(texts).__module__.startswith("pandas"):
+        array = getattr(texts, "array", texts)
+        is_arrow = getattr(array.dtype, "storage", None) == "pyarrow"
+        return array.__arrow_array__() if is_arrow else np.asarray(array)
+    return texts
+
+
+def _is_arrow(texts: object) -> bool:
+    return hasattr(texts, "__arrow_c_array__") or hasattr(texts, "__arrow_c_stream__")
+
+
+def _objects(texts: Any) -> Iterable[Any]:
+    """Arrays give Python objects fastest by the slice; Arrow's own iterator would give its scalars."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(texts, method):
+            slices = (texts[start : start + _SLICE] for start in range(0, len(texts), _SLICE))
+            return chain.from_iterable(getattr(part, method)() for part in slices)
+    return texts
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """As in scikit-learn, -1 is every usable core, -2 all but one, and None is 1."""
+    if n_jobs is None:
+        return 1
+    if not is_whole(n_jobs, -(1 << 16), 1 << 16) or n_jobs == 0:
+        raise wrong("n_jobs", n_jobs, "a number of workers, or -1 for all usable cores")
+    if n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # joblib, Dask and Spark tell their workers their share of the cores through this variable.
+    if (share := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        cores = min(cores, int(share))
+    return max(1, cores + 1 + n_jobs)
+
+
+def map_batches(work: Callable[[Batch], Result], texts: Texts, n_jobs: int | None) -> Iterator[Result]:
+    """Results in order. Only the calling thread reads `texts`, and no thread outlives the call."""
+    n_threads = count_workers(n_jobs)
+    stream = batches(texts)
+    first = list(islice(stream, 3))
+    if n_threads == 1 or len(first) < 3:
+        yield from map(work, chain(first, stream))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        for batch in chain(first, stream):
+            pending.append(pool.submit(work, batch))
+            if len(pending) > 3 * n_threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""The compiled loops. They trust their arguments: the Python layer above checks them."""

@@ -1,0 +1,10 @@
+from collections.abc import Iterator
+
+MAX_TEXT_LENGTH: int
+
+class Batch:
+    size: int
+    length: int
+
+def is_missing(value: object) -> bool: ...
+def next_batch(iterator: Iterator[object], position: int) -> tuple[Batch, bool]: ...

@@ -1,0 +1,84 @@
+"""A run of texts as pointers into the caller's own memory, readable without the GIL."""
+import sys
+
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from libc.stdlib cimport free
+
+from .common cimport reserve
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object text)
+    int PyUnicode_READY(object text) except -1
+
+# A batch takes about a millisecond: long enough to hand to a thread, short enough to share work evenly.
+cdef enum:
+    BATCH_LENGTH = 1 << 18
+    BATCH_SIZE = 4096
+    LONGEST_TEXT = 1 << 27
+
+MAX_TEXT_LENGTH = LONGEST_TEXT
+
+
+cdef class Batch:
+    """`position` is the place of the first text in the caller's input, for error messages."""
+
+    def __cinit__(self, Py_ssize_t position):
+        self.position = position
+
+    def __dealloc__(self):
+        free(self.buffer.data)
+
+    cdef bint is_full(self) noexcept:
+        return self.length >= BATCH_LENGTH or self.size >= BATCH_SIZE
+
+    cdef int add(self, const void* data, Py_ssize_t length, Storage storage) except -1:
+        if not 0 <= length <= LONGEST_TEXT:
+            raise ValueError(
+                f"texts[{self.position + self.size}] has a length of {length:,}, past the limit of "
+                f"{MAX_TEXT_LENGTH:,}; split it into shorter texts."
+            )
+        reserve(&self.buffer, (self.size + 1) * sizeof(Text))
+        self.texts = <Text*>self.buffer.data
+        self.texts[self.size] = Text(data, length, storage)
+        self.size += 1
+        self.length += length
+        return 0
+
+    cdef int add_object(self, object text) except -1:
+        cdef int width
+        if not isinstance(text, str):
+            if is_missing(text):
+                return self.add(NULL, 0, ASCII)
+            remedy = "decode it first" if isinstance(text, (bytes, bytearray)) else "convert it with str()"
+            raise TypeError(
+                f"texts[{self.position + self.size}] is of type {type(text).__name__}, but a str is needed; "
+                f"{remedy}."
+            )
+        PyUnicode_READY(text)
+        width = PyUnicode_KIND(text)
+        return self.add(
+            PyUnicode_DATA(text),
+            PyUnicode_GET_LENGTH(text),
+            ASCII if PyUnicode_IS_ASCII(text) else LATIN1 if width == 1 else UCS2 if width == 2 else UCS4,
+        )
+
+
+cpdef bint is_missing(object value) except -1:
+    """Whether this is None, a NaN or pandas' NA."""
+    if value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
+        return True
+    return getattr(value, "ndim", 0) == 0 and bool(value != value)
+
+
+def next_batch(iterator, Py_ssize_t position):
+    """Take the next texts from an iterator. A batch that is not `full` is the last one."""
+    cdef Batch batch = Batch.__new__(Batch, position)
+    cdef list held = []  # keeps the strings alive whatever happens to the caller's container
+    batch.owner = held
+    for text in iterator:
+        batch.add_object(text)
+        held.append(text)
+        if batch.is_full():
+            return batch, True
+    return batch, False

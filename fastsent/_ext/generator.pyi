@@ -1,0 +1,21 @@
+from .normalise import CharacterTable
+from .suffixes import SuffixTable
+
+BEST_LEVEL: int
+
+class Generator:
+    is_bloated: bool
+    def __init__(
+        self,
+        characters: CharacterTable,
+        marks: bytes,
+        is_weka: bool,
+        stemmer: SuffixTable | None,
+        negations: SuffixTable | None,
+        scope: int,
+        ngram_range: tuple[int, int],
+        prefixes: tuple[int, ...],
+        second_half: bool,
+        cache_bits: int,
+        level: int,
+    ) -> None: ...

@@ -1,0 +1,229 @@
+"""Respell a text, whatever its storage, as normalised UTF-8 at one table look-up a character.
+
+What a character becomes is decided in fastsent/language/alphabet.py, which is asked once for each
+distinct character, and once for each base character with combining marks (a cluster).
+"""
+cimport cython
+from cpython.unicode cimport PyUnicode_FromKindAndData
+from libc.stdint cimport uint16_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from .batch cimport ASCII, LATIN1, UCS2, UCS4, UTF8
+from .common cimport PADDING, load, mix, rarely, reserve, zeroed
+
+
+ctypedef fused unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
+# An entry holds up to seven bytes of spelling, and their number plus one in its top byte; or one of these.
+cdef enum:
+    UNKNOWN = 0
+    JOINS = 1
+    TOO_LONG = 2
+
+cdef enum:
+    LONGEST_CLUSTER = 32  # Unicode's stream-safe limit; composing longer runs takes quadratic time
+    N_CLUSTERS = 4096
+    STRETCH = 4096
+
+
+@cython.final
+cdef class CharacterTable:
+    """Shared by all threads: an entry is one aligned word, and every writer gives it the same value."""
+
+    def __cinit__(self, spell, joins, bint lowercase):
+        self.entries = <uint64_t*>zeroed(0x110000 * sizeof(uint64_t))  # only touched pages take memory
+        self.spell = spell
+        self.joins = joins
+        self.case_bit = 32 if lowercase else 0
+        plain = bytes(range(128))
+        self.keeps_ascii = spell(plain.decode()) == (plain.lower() if lowercase else plain)
+
+    def __dealloc__(self):
+        free(self.entries)
+
+    cdef uint64_t learn(self, uint32_t character) except 0 nogil:
+        cdef uint64_t entry = self.entries[character]
+        if entry != UNKNOWN:
+            return entry
+        with gil:
+            if self.joins(chr(character)):
+                entry = JOINS
+            else:
+                spelling = self.spell(chr(character))
+                if len(spelling) > 7:
+                    entry = TOO_LONG
+                else:
+                    entry = int.from_bytes(spelling, "little")
+                    entry |= <uint64_t>(len(spelling) + 1) << 56
+        self.entries[character] = entry
+        return entry
+
+
+@cython.final
+cdef class Normaliser:
+    """One thread's buffers."""
+
+    def __cinit__(self, CharacterTable table):
+        self.table = table
+
+    def __dealloc__(self):
+        free(self.clusters)
+        free(self.decoded.data)
+        free(self.out.data)
+
+    cdef int run(self, const Text* text) except -1 nogil:
+        cdef const uint8_t* data = <const uint8_t*>text.data
+        cdef Py_ssize_t length = text.length
+        self.length = 0
+        if self.table.keeps_ascii and (
+            text.storage == ASCII or text.storage == UTF8 and is_ascii(data, length)
+        ):
+            reserve(&self.out, length + PADDING)
+            copy_ascii(data, length, self.table.case_bit, self.out.data)
+            self.length = length
+        elif text.storage == ASCII or text.storage == LATIN1:
+            respell(self, data, length)
+        elif text.storage == UCS2:
+            respell(self, <const uint16_t*>data, length)
+        elif text.storage == UCS4:
+            respell(self, <const uint32_t*>data, length)
+        else:
+            reserve(&self.decoded, length * sizeof(uint32_t))
+            length = decode(data, length, <uint32_t*>self.decoded.data)
+            respell(self, <const uint32_t*>self.decoded.data, length)
+        reserve(&self.out, self.length + PADDING)
+        memset(self.out.data + self.length, 32, PADDING)
+        return 0
+
+    cdef list cluster_ends(self, str text):
+        """Where each cluster ends, in the text and in its normalised form. Overwrites the last text."""
+        cdef bytes wide = text.encode("utf-32-le", "surrogatepass")
+        cdef Py_ssize_t end = 0
+        ends = []
+        self.length = 0
+        while end < len(text):
+            end = respell_cluster(self, <const uint32_t*><const char*>wide, end, len(text))
+            ends.append((end, self.length))
+        return ends
+
+
+cdef inline bint is_ascii(const uint8_t* data, Py_ssize_t length) noexcept nogil:
+    cdef uint8_t bits = 0
+    cdef Py_ssize_t i
+    for i in range(length):
+        bits |= data[i]
+    return bits < 128
+
+
+cdef inline void copy_ascii(
+    const uint8_t* data, Py_ssize_t length, uint8_t case_bit, uint8_t* out
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(length):
+        out[i] = data[i] | (case_bit if <uint8_t>(data[i] - 65) < 26 else 0)
+
+
+cdef Py_ssize_t decode(const uint8_t* data, Py_ssize_t length, uint32_t* out) noexcept nogil:
+    """UTF-8 to code points. Arrow does not promise valid text, so each bad byte becomes U+FFFD."""
+    cdef Py_ssize_t i = 0, n = 0, k, width
+    cdef uint32_t character
+    while i < length:
+        character = data[i]
+        width = 1
+        if character < 0x80:
+            if i + 8 <= length and not load(data + i) & 0x8080808080808080ULL:
+                for k in range(8):
+                    out[n + k] = data[i + k]
+                i += 8
+                n += 8
+                continue
+        elif 0xC2 <= character < 0xE0 and i + 1 < length and data[i + 1] & 0xC0 == 0x80:
+            character = (character & 0x1F) << 6 | data[i + 1] & 0x3F
+            width = 2
+        else:
+            width = 3 if character < 0xF0 else 4
+            if 0xE0 <= character < 0xF8 and i + width <= length:
+                character &= 0xF if width == 3 else 0x7
+                for k in range(1, width):
+                    character = character << 6 | data[i + k] & 0x3F if data[i + k] & 0xC0 == 0x80 else 0
+                    if data[i + k] & 0xC0 != 0x80:
+                        break
+            else:
+                character = 0
+            if not (0x800u if width == 3 else 0x10000u) <= character <= 0x10FFFF:
+                character = 0xFFFD
+                width = 1
+        out[n] = character
+        n += 1
+        i += width
+    return n
+
+
+cdef int respell(Normaliser self, const unit* text, Py_ssize_t length) except -1 nogil:
+    cdef const uint64_t* entries = self.table.entries
+    cdef Py_ssize_t i = 0, settled = 0, stop
+    cdef uint64_t entry
+    cdef uint8_t* out
+    while i < length:
+        stop = min(length, i + <Py_ssize_t>STRETCH)
+        reserve(&self.out, self.length + 8 * (stop - i))
+        out = self.out.data + self.length
+        while i < stop:
+            entry = entries[text[i]]
+            if rarely(entry <= TOO_LONG):
+                break
+            memcpy(out, &entry, 8)
+            out += (entry >> 56) - 1
+            i += 1
+        self.length = out - self.out.data
+        if i < stop:
+            if i > settled and self.table.learn(text[i]) == JOINS:
+                i -= 1  # the character before is this mark's base: take its spelling back
+                self.length -= (entries[text[i]] >> 56) - 1
+            i = settled = respell_cluster(self, text, i, length)
+    return 0
+
+
+cdef Py_ssize_t respell_cluster(
+    Normaliser self, const unit* text, Py_ssize_t start, Py_ssize_t length
+) except -1 nogil:
+    """Append the character at `start` with its marks, and return where they end."""
+    cdef uint64_t entry = self.table.learn(text[start]), hashed = mix(text[start] + 1)
+    cdef Py_ssize_t end = start + 1
+    cdef Cluster* cluster
+    while end < min(length, start + <Py_ssize_t>LONGEST_CLUSTER) and self.table.learn(text[end]) == JOINS:
+        hashed = mix(hashed + text[end])
+        end += 1
+    if end == start + 1 and entry > TOO_LONG:
+        append(self, <const uint8_t*>&entry, (entry >> 56) - 1)
+        return end
+    if self.clusters == NULL:
+        self.clusters = <Cluster*>zeroed(N_CLUSTERS * sizeof(Cluster))
+    cluster = &self.clusters[hashed % N_CLUSTERS]
+    if cluster.hashed == hashed:
+        append(self, cluster.spelling, cluster.length)
+    else:
+        ask_about(self, text + start, sizeof(unit), end - start, cluster, hashed)
+    return end
+
+
+cdef int ask_about(
+    Normaliser self, const void* text, int width, Py_ssize_t length, Cluster* cluster, uint64_t hashed
+) except -1 with gil:
+    cdef bytes spelling = self.table.spell(PyUnicode_FromKindAndData(width, text, length))
+    if <size_t>len(spelling) <= sizeof(cluster.spelling):
+        cluster.hashed = hashed
+        cluster.length = len(spelling)
+        memcpy(cluster.spelling, <const char*>spelling, cluster.length)
+    return append(self, spelling, len(spelling))
+
+
+cdef inline int append(Normaliser self, const uint8_t* spelling, Py_ssize_t length) except -1 nogil:
+    reserve(&self.out, self.length + length + 1)
+    memcpy(self.out.data + self.length, spelling, length)
+    self.length += length
+    return 0

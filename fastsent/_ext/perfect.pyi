@@ -1,0 +1,3 @@
+import numpy as np
+
+def place_keys(keys: np.ndarray, n_buckets: int, n_slots: int) -> tuple[np.ndarray, np.ndarray] | None: ...

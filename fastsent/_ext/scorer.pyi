@@ -1,0 +1,21 @@
+import numpy as np
+
+from .batch import Batch
+from .generator import Generator
+
+class Scorer:
+    def __init__(
+        self,
+        pilots: np.ndarray,
+        rows: np.ndarray,
+        weights: np.ndarray,
+        intercepts: np.ndarray,
+        values: int,
+        normalises: bool,
+        word_kind: int,
+        known: tuple[float, float],
+    ) -> None: ...
+    def judge(
+        self, generator: Generator, batch: Batch, codes: np.ndarray, scores: np.ndarray | None = None
+    ) -> None: ...
+    def weigh(self, keys: np.ndarray, counts: np.ndarray, which: int) -> tuple[np.ndarray, float]: ...

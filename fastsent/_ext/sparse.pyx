@@ -1,0 +1,160 @@
+"""Passes over CSR arrays: column statistics, weighting, log-count ratios and scaling.
+
+Callers check that every column index is below the length of the per-column arrays.
+"""
+import numpy as np
+
+from libc.math cimport log, sqrt
+from libc.stdint cimport int32_t, int64_t, uint32_t
+
+from .values cimport Values, prepare_values, value_of
+
+
+ctypedef fused number:
+    uint32_t
+    float
+    double
+
+ctypedef fused real:
+    float
+    double
+
+
+cdef struct Usage:
+    int64_t total
+    int64_t n_rows
+
+
+def survey_columns(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] rows, Py_ssize_t n_columns,
+):
+    """The columns that these rows use, in order of first appearance, with their totals and row counts."""
+    usage_array, order_array = np.zeros((n_columns + 1, 2), np.int64), np.empty(n_columns + 1, np.int32)
+    cdef int64_t[:, ::1] usage_view = usage_array
+    cdef Usage* usage = <Usage*>&usage_view[0, 0]
+    cdef int32_t[::1] order = order_array
+    cdef Py_ssize_t r, i, n = 0
+    with nogil:
+        for r in range(rows.shape[0]):
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                order[n] = columns[i]
+                n += usage[columns[i]].n_rows == 0
+                usage[columns[i]].total += counts[i]
+                usage[columns[i]].n_rows += 1
+    return order_array[:n], *usage_array.take(order_array[:n], axis=0).T
+
+
+def sum_columns(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const number[::1] data, const int64_t[::1] rows,
+    const double[::1] row_weights, Py_ssize_t n_columns, bint presence=False,
+):
+    """The weighted sum of these rows; with `presence`, every entry counts as 1."""
+    sum_array = np.zeros(n_columns)
+    cdef double[::1] sums = sum_array
+    cdef Py_ssize_t r, i
+    cdef double weight
+    with nogil:
+        for r in range(rows.shape[0]):
+            weight = row_weights[r]
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                sums[columns[i]] += weight * (<double>(data[i] != 0) if presence else <double>data[i])
+    return sum_array
+
+
+def sum_marked(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] rows, const int64_t[::1] limits,
+):
+    """For each row, the sum of the counts that are no more than their column's limit."""
+    sum_array = np.zeros(rows.shape[0], np.int64)
+    cdef int64_t[::1] sums = sum_array
+    cdef Py_ssize_t r, i
+    with nogil:
+        for r in range(rows.shape[0]):
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                sums[r] += counts[i] * (counts[i] <= limits[columns[i]])
+    return sum_array
+
+
+def weigh_rows(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] rows, const int32_t[::1] renumbered, const float[:, ::1] terms, int kind,
+    bint normalises,
+):
+    """Counts to values: each times its column's factor, over the row's length if `normalises`.
+
+    `renumbered` gives each column's new number, or -1 to leave it out; None keeps them all as they are.
+    A row of `terms` is a new column's factor and its weight in the squared length; None makes both 1.
+    Returns the CSR arrays and the rows' lengths.
+    """
+    cdef Py_ssize_t r, i, n = 0, start, most = 1
+    for r in range(rows.shape[0]):
+        most += indptr[rows[r] + 1] - indptr[rows[r]]
+    arrays = np.empty(most, np.float32), np.empty(most, np.int32), np.zeros(rows.shape[0] + 1, np.int64)
+    length_array = np.empty(rows.shape[0])
+    cdef float[::1] data = arrays[0]
+    cdef int32_t[::1] new_columns = arrays[1]
+    cdef int64_t[::1] new_indptr = arrays[2]
+    cdef double[::1] lengths = length_array
+    cdef bint renumbers = renumbered is not None, has_terms = terms is not None
+    cdef Values values
+    cdef double squared, value
+    cdef float scale
+    prepare_values(&values, kind)
+    with nogil:
+        for r in range(rows.shape[0]):
+            start, squared = n, 0
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                new_columns[n] = renumbered[columns[i]] if renumbers else columns[i]
+                data[n] = value_of(&values, counts[i])
+                n += new_columns[n] >= 0
+            for i in range(start, n):
+                value = data[i]
+                squared += value * value * (terms[new_columns[i], 1] if has_terms else 1)
+                data[i] = value * (terms[new_columns[i], 0] if has_terms else 1)
+            lengths[r] = sqrt(squared)
+            if normalises and squared > 0:
+                scale = 1 / lengths[r]
+                for i in range(start, n):
+                    data[i] *= scale
+            new_indptr[r + 1] = n
+    return (arrays[0][:n], arrays[1][:n], arrays[2]), length_array
+
+
+def log_count_ratio(const double[::1] inside, const double[::1] total, double p_alpha, double q_alpha):
+    """r = log((p / |p|) / (q / |q|)) for one class against the rest; 0 for a feature that no row has."""
+    ratio_array = np.zeros(total.shape[0])
+    cdef double[::1] ratios = ratio_array
+    cdef double p, q, p_norm = 0, q_norm = 0
+    cdef Py_ssize_t j
+    with nogil:
+        for j in range(total.shape[0]):
+            if total[j] > 0:
+                p_norm += p_alpha + inside[j]
+                q_norm += q_alpha + max(0, total[j] - inside[j])
+        for j in range(total.shape[0]):
+            if total[j] > 0:
+                p, q = p_alpha + inside[j], q_alpha + max(0, total[j] - inside[j])
+                ratios[j] = log(p * q_norm / (q * p_norm))
+    return ratio_array
+
+
+def scale_columns(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const real[::1] data, const double[::1] scale
+):
+    """CSR arrays of doubles, as LIBLINEAR takes them, without the columns whose scale is 0."""
+    arrays = np.empty(data.shape[0] + 1), np.empty(data.shape[0] + 1, np.int32), np.zeros_like(indptr)
+    cdef double[::1] new_data = arrays[0]
+    cdef int32_t[::1] new_columns = arrays[1]
+    cdef int64_t[::1] new_indptr = arrays[2]
+    cdef Py_ssize_t row, i, n = 0
+    cdef double value
+    with nogil:
+        for row in range(indptr.shape[0] - 1):
+            for i in range(indptr[row], indptr[row + 1]):
+                value = data[i] * scale[columns[i]]
+                new_data[n], new_columns[n] = value, columns[i]
+                n += value != 0
+            new_indptr[row + 1] = n
+    return arrays[0][:n], arrays[1][:n], arrays[2]

@@ -1,0 +1,46 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from .common cimport Buffer
+
+cdef enum:
+    MOST_STAGES = 8
+    LONGEST_RULE = 255
+
+
+cdef struct Cell:  # a node of a double-array trie over reversed endings
+    uint32_t parent
+    uint32_t children  # the child for a byte is the cell at children + byte
+    uint32_t rules  # the best rule that matches here or nearer the word's end; 0 if none
+
+
+cdef struct Rule:
+    uint32_t next  # the next best, should this one's conditions fail
+    uint32_t rank
+    uint32_t text  # offset in `strings` of the replacement, which the barred bytes follow
+    uint8_t matched, removed, added, n_barred  # lengths in bytes
+    uint8_t shortest_stem, shortest_word  # in letters
+    uint8_t needs_vowel, is_last
+
+
+cdef class SuffixTable:
+    cdef Buffer cell_buffer, rule_buffer
+    cdef Cell* cells
+    cdef Rule* rules
+    cdef uint32_t n_cells, n_rules, first_free
+    cdef int n_stages
+    cdef bytearray string_owner
+    cdef const uint8_t* strings
+    cdef bytes codes, decodes
+    cdef const uint8_t* code_pairs
+    cdef const uint8_t* decode_pairs
+    cdef uint8_t first_bytes[256]
+
+    cdef const Rule* match(
+        self, int stage, const uint8_t* word, Py_ssize_t length, bint is_ascii
+    ) noexcept nogil
+    cdef Py_ssize_t stem(self, uint8_t* word, Py_ssize_t length, bint is_ascii) noexcept nogil
+
+
+cdef inline size_t room_to_stem(size_t length) noexcept nogil:
+    """Coding may double a word and decoding may double it again; each works from a copy."""
+    return 8 * (length + MOST_STAGES * LONGEST_RULE)

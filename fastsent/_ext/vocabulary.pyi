@@ -1,0 +1,13 @@
+import numpy as np
+
+from .batch import Batch
+from .generator import Generator
+
+class Vocabulary:
+    size: int
+    def __init__(self, keys: np.ndarray | None = None) -> None: ...
+    def keys(self) -> np.ndarray: ...
+
+def count_rows(
+    generator: Generator, batch: Batch, vocabulary: Vocabulary | None, grows: bool, n_hashed: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

@@ -1,0 +1,163 @@
+"""Texts to sparse rows of counts: a column for each distinct key, or a fixed number of hashed columns."""
+import numpy as np
+
+cimport cython
+from libc.stdint cimport int64_t, uint32_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from .batch cimport Batch
+from .common cimport LATE_BIT, mix, prefetch, rarely, reserve
+from .generator cimport Generator
+from .tally cimport Feature, add, drain, late_count, make_room, whole_count
+
+cdef uint64_t LATE = 1ULL << LATE_BIT
+
+
+@cython.final
+cdef class Vocabulary:
+    """Numbers keys in order of first appearance. Threads may share one that no longer grows."""
+
+    def __cinit__(self, const uint64_t[::1] keys=None):
+        cdef Py_ssize_t i, n_keys = 0 if keys is None else keys.shape[0]
+        allow_for(self, n_keys)
+        for i in range(n_keys):
+            add_column(self, self.find(keys[i] & ~LATE), keys[i])
+
+    def __dealloc__(self):
+        free(self.key_buffer.data)
+
+    def __reduce__(self):
+        return Vocabulary, (self.keys(),)
+
+    def keys(self):
+        """Each column's key; a second-half column has the LATE bit set."""
+        keys = np.empty(self.size, np.uint64)
+        cdef uint64_t[::1] view = keys
+        if self.size:
+            memcpy(&view[0], self.key_buffer.data, self.size * sizeof(uint64_t))
+        return keys
+
+    cdef Slot* find(self, uint64_t key) noexcept nogil:
+        """The key's slot, or the empty one where it would go."""
+        cdef size_t slot = key >> 32 & self.mask
+        while min(self.slots[slot].key ^ key, self.slots[slot].key):
+            slot = (slot + 1) & self.mask
+        return &self.slots[slot]
+
+
+cdef int allow_for(Vocabulary self, size_t n_new) except -1 nogil:
+    reserve(&self.key_buffer, (self.size + 2 * n_new + 1) * sizeof(uint64_t))
+    if rarely(2 * (self.n_taken + n_new) >= self.mask):
+        with gil:
+            grow(self, 2 * (self.n_taken + n_new))
+    return 0
+
+
+cdef int grow(Vocabulary self, size_t needed) except -1:
+    cdef size_t n_slots = 1024, n_old = self.mask + 1 if self.slots else 0, i
+    cdef Slot* old = self.slots
+    if needed >> 30:
+        raise ValueError("The texts have more than 500 million distinct features; use fewer or shorter ones.")
+    while n_slots <= needed + 1:
+        n_slots *= 2
+    memory = np.zeros(n_slots * sizeof(Slot), np.uint8)  # NumPy asks for huge pages
+    self.slots, self.mask = <Slot*><size_t>memory.__array_interface__["data"][0], n_slots - 1
+    for i in range(n_old):
+        if old[i].key:
+            self.find(old[i].key)[0] = old[i]
+    self.memory = memory
+    return 0
+
+
+cdef inline void add_column(Vocabulary self, Slot* slot, uint64_t key) noexcept nogil:
+    self.n_taken += slot.key == 0
+    slot.key = key & ~LATE
+    (<uint64_t*>self.key_buffer.data)[self.size] = key
+    self.size += 1
+    slot.columns[key >> LATE_BIT & 1] = self.size
+
+
+cdef struct Cell:
+    int32_t column
+    uint32_t count
+
+
+cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Cell* out) except -1 nogil:
+    cdef const Feature* features = generator.features
+    cdef Py_ssize_t i, n = 0, n_features = generator.n_features
+    cdef uint32_t late
+    cdef Slot* slot
+    if grows:
+        allow_for(self, n_features)
+    for i in range(min(n_features, 32)):
+        prefetch(&self.slots[features[i].key >> 32 & self.mask])
+    for i in range(n_features):
+        if i + 32 < n_features:
+            prefetch(&self.slots[features[i + 32].key >> 32 & self.mask])
+        slot = self.find(features[i].key)
+        late = late_count(features[i].counts)
+        if grows:
+            if slot.columns[0] == 0:
+                add_column(self, slot, features[i].key)
+            if (late != 0) & (slot.columns[1] == 0):
+                add_column(self, slot, features[i].key | LATE)
+        out[n] = Cell(slot.columns[0] - 1, whole_count(features[i].counts))
+        n += slot.columns[0] != 0
+        out[n] = Cell(slot.columns[1] - 1, late)
+        n += (late != 0) & (slot.columns[1] != 0)
+    return n
+
+
+cdef Py_ssize_t hash_row(Generator generator, uint64_t n_columns, Cell* out) except -1 nogil:
+    """Features that share a column are added up, by tallying them again with the column as the key."""
+    cdef Py_ssize_t i, late, n = 2 * generator.n_features
+    cdef Feature feature
+    cdef uint64_t key
+    make_room(&generator.tally, n, 4 * n, &generator.feature_buffer)
+    for i in range(generator.n_features):
+        feature = generator.features[i]
+        for late in range(1 + (late_count(feature.counts) != 0)):
+            key = ((mix(feature.key | late << LATE_BIT) >> 32) * n_columns >> 32) + 1
+            add(&generator.tally, &key, 1, whole_count(feature.counts >> 32 * late))
+    reserve(&generator.feature_buffer, n * sizeof(Feature))
+    generator.features = <Feature*>generator.feature_buffer.data
+    n = drain(&generator.tally, generator.features)
+    for i in range(n):
+        out[i] = Cell(generator.features[i].key - 1, whole_count(generator.features[i].counts))
+    return n
+
+
+def count_rows(Generator generator, Batch batch, Vocabulary vocabulary, bint grows, uint64_t n_hashed=0):
+    """Each row's length, and the rows' columns and counts, in order of first appearance in the text.
+
+    Without a vocabulary the columns are `n_hashed` hash buckets.
+    """
+    cdef Buffer buffer = Buffer(NULL, 0)
+    cdef Cell* cells
+    cdef Py_ssize_t row, i, n = 0
+    lengths = np.empty(batch.size, np.int64)
+    cdef int64_t[::1] row_lengths = lengths
+    cdef int32_t[::1] columns
+    cdef uint32_t[::1] counts
+    try:
+        with nogil:
+            reserve(&buffer, (batch.length // 2) * sizeof(Cell))
+            for row in range(batch.size):
+                generator.count(&batch.texts[row])
+                reserve(&buffer, (n + 2 * generator.n_features + 1) * sizeof(Cell))
+                cells = <Cell*>buffer.data + n
+                if n_hashed:
+                    row_lengths[row] = hash_row(generator, n_hashed, cells)
+                else:
+                    row_lengths[row] = look_up_row(vocabulary, generator, grows, cells)
+                n += row_lengths[row]
+        columns = column_array = np.empty(n, np.int32)
+        counts = count_array = np.empty(n, np.uint32)
+        cells = <Cell*>buffer.data
+        with nogil:
+            for i in range(n):
+                columns[i], counts[i] = cells[i].column, cells[i].count
+        return lengths, column_array, count_array
+    finally:
+        free(buffer.data)

@@ -1,0 +1,1 @@
+"""Letters, negation words and stemmers."""

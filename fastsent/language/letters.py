@@ -1,0 +1,33 @@
+"""Letter maps: the built-in ones, and the checks on a user's."""
+
+from collections.abc import Mapping
+from unicodedata import normalize
+
+from .._checks import wrong
+from .alphabet import Letters
+
+LONGEST_SPELLING = 8
+
+SERBIAN_LETTERS = {
+    **dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True)),
+    **{"љ": "lj", "њ": "nj", "џ": "dž"},
+    "ð": "đ",  # the Icelandic capital Ð looks like Đ and is often typed for it
+}
+SERBIAN_DIACRITICS = {"č": "c", "ć": "c", "š": "s", "ž": "z", "đ": "dj"}
+
+
+def checked_letters(name: str, letters: Mapping[str, str] | Letters) -> Letters:
+    try:
+        pairs = {normalize("NFC", old).lower(): normalize("NFC", new) for old, new in dict(letters).items()}
+    except (TypeError, ValueError):
+        raise wrong(name, letters, "a dict from letters to their spellings, such as {'ä': 'ae'}") from None
+    for old, new in pairs.items():
+        if len(old) != 1 or len(new) > LONGEST_SPELLING:
+            raise wrong(f"An entry of {name}", {old: new}, f"one letter and up to {LONGEST_SPELLING} for it")
+    return tuple(sorted(pairs.items()))
+
+
+def in_turn(first: Letters, second: Letters) -> Letters:
+    """One map that does what the two do, one after the other."""
+    table = str.maketrans(dict(second))
+    return tuple(sorted({**dict(second), **{old: new.translate(table) for old, new in first}}.items()))
