@@ -1,0 +1,219 @@
+"""fastsent's features and scores in plain Python: the speed baseline, and the oracle for the tests.
+
+It takes only data from the package (letter maps, negation words, rule tables, weights), and follows
+docs/features.md with compiled regular expressions, translation tables and caches. A feature is a tuple
+of (stem, negated) pairs, or (PREFIX, letters, negated); `key_of` gives its hash in a model file.
+"""
+
+import math
+import re
+import string
+from collections import Counter
+from functools import cache, lru_cache
+from unicodedata import category, normalize
+
+from fastsent.language.alphabet import TYPOGRAPHY, UNSPACED
+
+PREFIX = "prefix"
+# Lone surrogates, which a normalised text never holds, stand for the tags on punctuation and symbols.
+PUNCTUATION, SYMBOL = "\udcf8", "\udcf9"
+WORD = rf"[^\x00-\x20\x7f{re.escape(string.punctuation)}]"
+EMOTICON = rf"[:;=][-']?(?:\)+|\(+|(?P<mouth>[][dDpPoO/\\|*])(?P=mouth)*+(?!{WORD}))|</?3(?!{WORD})"
+WEKA_MARKS = ".,;:'\"()?!"
+TOKEN = {
+    "fastsent": re.compile(rf"({WORD}+(?:(?:'|(?<=[0-9])[.,/:](?=[0-9])){WORD}+)*|{EMOTICON}|[!-~])"),
+    "weka": re.compile(rf"([^\x00-\x20\x7f{WEKA_MARKS}]+|[!-~])()"),
+}
+STRETCHED = re.compile(r"(.)\1\1+", re.DOTALL)
+VALUE = {"presence": lambda count: 1.0, "counts": float, "log": math.log1p}
+
+
+class LazyTable(dict):
+    """A table for str.translate that works out each character once."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def __missing__(self, code):
+        self[code] = self.function(chr(code))
+        return self[code]
+
+
+def unstyle(character):
+    plain = normalize("NFKD", character)
+    styled = category(character) in ("Lu", "Ll", "Lt", "Lm", "Lo", "Nd") or 0xFF01 <= ord(character) <= 0xFF5E
+    return plain if styled and plain[0] < "\x80" else character
+
+
+def set_apart(character, is_weka):
+    kind, code = category(character), ord(character)
+    if kind == "Cf" or 0xFE00 <= code <= 0xFE0F:
+        return ""
+    if kind in ("Zs", "Zl", "Zp", "Cc"):
+        return " "
+    if kind == "Cs":
+        character, kind = "\ufffd", "Po"
+    if code < 128 or is_weka:
+        return character
+    if character in TYPOGRAPHY:
+        return TYPOGRAPHY[character]
+    if 0x1F000 <= code <= 0x1FAFF or (kind == "So" and character != "\ufffd"):
+        return f" {SYMBOL}{character} "
+    if kind[0] in "PS" or kind == "Co":
+        return f" {PUNCTUATION}{character} "
+    return f" {character} " if any(low <= code <= high for low, high in UNSPACED) else character
+
+
+class SuffixStemmer:
+    """Each stage is a dict from an ending to the rules that remove it."""
+
+    def __init__(self, rules, letters):
+        def fold(text):
+            return normalize("NFC", text).translate(letters)
+
+        self.vowels = set(rules.vowels)
+        marks = str.maketrans("^~" if rules.codes else "", "\udcfa\udcfb" if rules.codes else "")
+        self.codes = [(plain, code.translate(marks)) for plain, code in rules.codes if fold(plain) == plain]
+        self.stages = []
+        for longest_wins, settings, lines in rules.stages:
+            by_ending = {}
+            for number, (contexts, endings, replacement) in enumerate(lines):
+                for ending in (self.code(fold(ending).translate(marks)) for ending in endings):
+                    added = ending if replacement is None else self.code(fold(replacement))
+                    for barred, context in contexts or [("", None)]:
+                        context = context and self.code(fold(context).translate(marks))
+                        matched = len(ending) + (1 if context is None else len(context))
+                        rank = (-matched, number) if longest_wins else (number, len(ending))
+                        by_ending.setdefault(ending, []).append((rank, context, barred, added, len(ending)))
+            self.stages.append((settings, by_ending, max(map(len, by_ending), default=0)))
+
+    def code(self, word):
+        for plain, code in self.codes:
+            word = word.replace(plain, code)
+        return word
+
+    def allows(self, stem, word, context, barred, settings):
+        before = stem[: len(stem) - len(context)]
+        coded_start = stem[1:2] in ("\udcfa", "\udcfb")
+        return (
+            len(stem) - coded_start >= settings.get("shortest-stem", 0)
+            and len(word) >= settings.get("shortest-word", 0)
+            and len(before) - coded_start >= settings.get("before-context", 0) + bool(barred)
+            and not (barred and before[-1] in barred)
+            and not (settings.get("needs-vowel") and self.vowels.isdisjoint(stem))
+        )
+
+    def __call__(self, word):
+        word = self.code(word)
+        for settings, by_ending, longest in self.stages:
+            matches = []
+            for cut in range(max(0, len(word) - longest), len(word) + 1):
+                stem = word[:cut]
+                for rule in by_ending.get(word[cut:], ()):
+                    context = rule[1]
+                    if context is None:
+                        if not stem:
+                            matches.append(rule)
+                    elif stem.endswith(context) and self.allows(stem, word, context, rule[2], settings):
+                        matches.append(rule)
+            if matches:
+                _, context, _, added, removed = min(matches, key=lambda rule: rule[0])
+                word = word[: len(word) - removed] + added or word
+                if context is None:
+                    break
+        for plain, code in self.codes:
+            word = word.replace(code, plain)
+        return word
+
+
+class Features:
+    """Counts a text's features under a `TextOptions`."""
+
+    def __init__(self, options):
+        self.options = options
+        self.is_weka = options.tokenizer == "weka"
+        letters = {old.upper(): new.capitalize() for old, new in options.letters if len(old.upper()) == 1}
+        letters = str.maketrans(letters | dict(options.letters))
+        self.styles = LazyTable(unstyle)
+        self.spelling = LazyTable(lambda c: "".join(set_apart(x, self.is_weka) for x in c.translate(letters)))
+        self.keeps_ascii = not any(old.isascii() for old, _ in options.letters)
+        self.stem = SuffixStemmer(options.stemmer.rules, letters) if options.stemmer else str
+        self.scope = math.inf if options.negation == "punctuation" else options.negation
+        cased = (form(word) for word in options.negations for form in (str, str.capitalize, str.upper))
+        self.negations = set(map(self.normalise, cased))
+        self.negating_endings = tuple(word[1:] for word in self.negations if word[0] == "-")
+        self.analyse = lru_cache(maxsize=1 << 17)(self.analyse)
+
+    def normalise(self, text):
+        if text.isascii() and self.keeps_ascii:
+            return text.lower() if self.options.lowercase else text
+        text = normalize("NFD", text).translate(self.styles)
+        return normalize("NFC", text.casefold() if self.options.lowercase else text).translate(self.spelling)
+
+    def analyse(self, token):
+        """The stem, its prefixes, whether it negates, and whether it ends a negation's scope."""
+        if token[0] in string.digits:
+            return token, (), False, False
+        if not self.is_weka:
+            token = STRETCHED.sub(r"\1", token)
+        if token[0] in (WEKA_MARKS if self.is_weka else string.punctuation + PUNCTUATION + SYMBOL):
+            return token, (), False, True
+        stem = self.stem(token)
+        prefixes = tuple(stem[:length] for length in self.options.prefixes if len(stem) >= length)
+        return stem, prefixes, token in self.negations or token.endswith(self.negating_endings), False
+
+    def __call__(self, text):
+        """Counters of the features in the whole text and in its second half."""
+        tokens = TOKEN[self.options.tokenizer].findall(self.normalise(text))
+        half = len(tokens) // 2 if self.options.second_half else len(tokens)
+        words, features, left, n_early = [], [], 0, 0
+        for position, (token, _) in enumerate(tokens):
+            stem, prefixes, negates, ends_scope = self.analyse(token)
+            if ends_scope:
+                left = 0
+                if self.is_weka:
+                    continue
+            words.append((stem, left > 0))
+            features += [(PREFIX, prefix, left > 0) for prefix in prefixes]
+            left = self.scope if negates else max(0, left - 1)
+            n_early += position < half
+        whole, late = Counter(features), Counter()
+        for n in range(self.options.ngram_range[0], self.options.ngram_range[1] + 1):
+            ngrams = list(zip(*(words[i:] for i in range(n)), strict=False))
+            whole.update(ngrams)
+            late.update(ngrams[max(0, n_early - n + 1) :])
+        return whole, late
+
+
+MASK = (1 << 64) - 1
+
+
+def mix(value):
+    for _ in range(2):
+        value = (value ^ value >> 32) * 0xD6E8FEB86659FD93 & MASK
+    return value ^ value >> 32
+
+
+def with_kind(hashed, kind):
+    return hashed & MASK & ~(15 << 28) | kind << 28
+
+
+@cache
+def word_key(text, negated, is_prefix=False):
+    data = text.encode(errors="surrogateescape")
+    data += bytes(-len(data) % 16)
+    hashed = (1 + is_prefix) * 0x9E3779B97F4A7C15 & MASK
+    for start in range(0, len(data), 8):
+        hashed = mix(hashed ^ int.from_bytes(data[start : start + 8], "little"))
+    return hashed ^ 0xA0761D6408BD642F if negated else hashed
+
+
+def key_of(feature, is_weka=False):
+    if feature[0] == PREFIX:
+        return with_kind(word_key(feature[1], feature[2], True), 6)
+    key = 0
+    for n, (stem, negated) in enumerate(feature, 1):
+        is_punctuation = stem[0] == PUNCTUATION or (len(stem) == 1 and stem in string.punctuation)
+        word = with_kind(word_key(stem, negated), 7 if is_punctuation and not is_weka else 1)
+        key = with_kind(key * 0x9FB21C651E98DF25 + word, n) if n > 1 else word
+    return key

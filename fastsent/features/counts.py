@@ -1,0 +1,43 @@
+"""A corpus as sparse rows of raw counts, with a column for each distinct feature."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._batches import Texts, batches
+from .._ext.vocabulary import Vocabulary, count_rows
+from .extractor import Extractor
+
+# The key layout of fastsent/_ext/common.pxd. An n-gram's kind is n.
+KIND_SHIFT, WORD, PREFIX, PUNCTUATION = 28, 1, 6, 7
+LATE = np.uint64(1 << 31)
+
+
+class Counts(NamedTuple):
+    """CSR arrays, in which a row lists its features in order of first appearance; and each column's key."""
+
+    indptr: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+    keys: np.ndarray
+
+
+def join_rows(parts: Iterable[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Stack (row lengths, columns, values) as (indptr, columns, values)."""
+    lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
+    return np.append(0, np.cumsum(lengths)), columns, values
+
+
+def count_features(extractor: Extractor, texts: Texts) -> Counts:
+    vocabulary = Vocabulary()
+    parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
+    return Counts(*join_rows(parts), vocabulary.keys())
+
+
+def kinds_of(keys: np.ndarray) -> np.ndarray:
+    return (keys >> np.uint64(KIND_SHIFT)).astype(np.uint8) & 7
+
+
+def are_late(keys: np.ndarray) -> np.ndarray:
+    return keys & LATE != 0

@@ -1,0 +1,66 @@
+"""Check training labels and number their classes."""
+
+from typing import Any
+
+import numpy as np
+
+from .._batches import as_list
+from .._ext.batch import is_missing
+
+MOST_CLASSES = 5000
+LABEL_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
+
+
+def label_array(labels: list[Any]) -> np.ndarray:
+    """Strings stay Python objects: NumPy's own would give every label the width of the longest."""
+    array = np.array(labels, object if any(isinstance(label, str) for label in labels) else None)
+    return array if array.tolist() == labels else np.array(labels, object)
+
+
+def encode_labels(labels: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, in the labels' own type, and each label's index among them."""
+    if labels is None:
+        raise ValueError(
+            "Training requires y to be passed, but the target y is None; give each text a label."
+        )
+    values = as_list(labels, "labels")
+    if len(values) != n_texts:
+        raise ValueError(f"There are {n_texts:,} texts but {len(values):,} labels; give each text one label.")
+    if not values:
+        raise ValueError("There are no training texts.")
+    types = set(map(type, values))
+    if (
+        not types <= {str, int, bool}
+        or len(types) > 1
+        or (types == {str} and not all(map(str.strip, values)))
+    ):
+        values = _plain(values)
+    classes = sorted(set(values))
+    if len(classes) == 1:
+        raise ValueError(f"Every text has the label {classes[0]!r}: that is one class, and two are needed.")
+    if len(classes) > MOST_CLASSES or len(classes) > max(50, 0.6 * n_texts):
+        raise ValueError(
+            f"The {n_texts:,} texts have {len(classes):,} different labels, such as {classes[0]!r}. Are these "
+            f"ids or measurements? Classes must repeat, and there may be at most {MOST_CLASSES:,}."
+        )
+    index = {label: code for code, label in enumerate(classes)}
+    return label_array(classes), np.fromiter(map(index.__getitem__, values), np.int64, n_texts)
+
+
+def _plain(values: list[Any]) -> list[Any]:
+    """The labels as Python values of one type; whole numbers among floats become floats."""
+    plain, first = [], None
+    for row, value in enumerate(values):
+        value = value.item() if isinstance(value, np.generic) else value
+        if is_missing(value) or (isinstance(value, str) and not value.strip()):
+            raise ValueError(f"labels[{row}] is missing ({value!r}); label that text or leave it out.")
+        kind = next((kind for kind in LABEL_TYPES.values() if isinstance(value, kind)), None)
+        if kind is None or (kind is float and not np.isfinite(value)):
+            raise TypeError(f"labels[{row}] is {value!r}, but a label is a str, a bool or a finite number.")
+        first = first or kind
+        if kind is not first and {kind, first} != {int, float}:
+            raise TypeError(
+                f"labels[{row}] is {value!r} but labels[0] is {values[0]!r}; use one type for all."
+            )
+        plain.append(str.__str__(value) if kind is str else kind(value))
+    return list(map(float, plain)) if float in map(type, plain) else plain

@@ -1,0 +1,39 @@
+"""Readable names for columns, from the texts in which their features first appear."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._batches import batches
+from .._ext.trace import name_features
+from .._ext.vocabulary import Vocabulary
+from .counts import Counts, are_late
+from .extractor import Extractor
+
+
+class Names(NamedTuple):
+    """Packed, since a million Python strings would take longer to make than the matrix did."""
+
+    packed: bytes
+    bounds: np.ndarray
+    late: np.ndarray
+
+    def to_list(self) -> list[str]:
+        return [
+            self.packed[start:end].decode(errors="replace") + " [2nd half]" * late
+            for (start, end), late in zip(self.bounds.tolist(), self.late.tolist(), strict=True)
+        ]
+
+
+def name_columns(extractor: Extractor, texts: Sequence[Any], counts: Counts, columns: np.ndarray) -> Names:
+    """`counts` came from `texts`. A second-half column needs its whole-text twin among `columns`."""
+    # Columns are numbered as they appear, so a column's first row is where the running maximum reaches it.
+    filled = np.flatnonzero(np.diff(counts.indptr))
+    highest = np.maximum.accumulate(np.maximum.reduceat(counts.columns, counts.indptr[filled]))
+    rows = filled[np.unique(np.searchsorted(highest, columns))]
+    keys = counts.keys[columns]
+    vocabulary, packed, bounds = Vocabulary(keys), bytearray(), np.zeros((len(keys), 2), np.int64)
+    for batch in batches([texts[row] for row in rows]):
+        extractor.run(name_features, batch, vocabulary, packed, bounds)
+    return Names(bytes(packed), bounds, are_late(keys))

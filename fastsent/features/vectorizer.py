@@ -1,0 +1,185 @@
+"""The scikit-learn transformer from texts to a sparse matrix."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._batches import Texts, as_list, map_batches
+from .._checks import whole
+from .._ext.batch import Batch
+from .._ext.sparse import weigh_rows
+from .._ext.vocabulary import Vocabulary, count_rows
+from ..language.languages import Language
+from ..language.stemmer import Stemmer
+from .counts import Counts, count_features, join_rows
+from .extractor import Extractor, extractor_of
+from .labels import encode_labels
+from .names import name_columns
+from .options import VALUES
+from .settings import TextEstimator
+from .weighting import Weighting, WeightingOptions, as_matrix, fit_weighting
+
+
+class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Turn texts into a CSR matrix of float32, with a column for each feature seen in `fit`.
+
+    docs/features.md describes each step.
+
+    Parameters
+    ----------
+    language : {"auto", "serbian", "english", "both", "neither"} or Language, default="auto"
+        Sets the letter map, the negation words and the stemmer. "auto" settles on one in `fit`.
+    stemmer : "auto", None, str or Stemmer, default="auto"
+        "auto" is the language's own. The names are those of `fastsent.stem`.
+    tokenizer : {"fastsent", "weka"}, default="fastsent"
+        Weka's splits on white space and ``.,;:'"()?!``, and drops those.
+    lowercase : bool, default=True
+    keep_diacritics : bool, default=False
+        Unless True, Serbian č ć š ž đ become c c s z dj.
+    negation : int or "punctuation", default=3
+        How many words after a negation word are marked. Punctuation always ends the scope.
+    ngram_range : (int, int), default=(1, 2)
+        The shortest and the longest n-gram, up to 5.
+    prefixes : tuple of int, default=(4, 6)
+        Each stem's first letters, in up to four lengths, are features too.
+    second_half : bool, default=True
+        The n-grams of the text's second half are also features of their own.
+    max_features : int, default=None
+        Keep this many of the most frequent features, and any that tie with the last.
+    min_count : "auto", int or tuple of int, default="auto"
+        The fewest occurrences that a feature needs, or one such number for each n-gram order.
+        "auto" is (1, 2).
+    per_class : bool, default=False
+        Apply `max_features` and `min_count` in each class, and keep what any class keeps.
+    values : {"presence", "counts", "log"}, default="presence"
+        A feature that occurs f times is worth 1, f or ln(1 + f).
+    idf : "auto", bool or float, default="auto"
+        Multiply by ln(N / df), to this power. "auto" is 0.5.
+    normalize : {"auto", "unit", "mean", None}, default="auto"
+        Scale each row to an L2 length of 1 ("auto"), or to the training rows' mean length.
+    min_max : bool, default=False
+        Last, scale each feature so that its training values run from 0, for absent, to 1.
+    n_features : int, default=None
+        Hash into this many columns and learn nothing, so that `transform` needs no `fit`. Then "auto"
+        means "both" for `language` and off for `min_count` and `idf`.
+    n_jobs : int, default=-1
+        Threads for `transform`.
+
+    Attributes
+    ----------
+    language_ : str
+        The language that `fit` settled on.
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> vectorizer = fastsent.Vectorizer(prefixes=(), second_half=False).fit(["Nije dobar.", "Dobar film!"])
+    >>> vectorizer.get_feature_names_out().tolist()
+    ['nij', 'NOT_dobar', '.', 'dobar', 'film', '!']
+    >>> vectorizer.transform(["добар филм"]).toarray().round(1)
+    array([[0. , 0. , 0. , 0.7, 0.7, 0. ]], dtype=float32)
+    """
+
+    def __init__(
+        self,
+        *,
+        language: str | Language = "auto",
+        stemmer: str | Stemmer | None = "auto",
+        tokenizer: str = "fastsent",
+        lowercase: bool = True,
+        keep_diacritics: bool = False,
+        negation: int | str = 3,
+        ngram_range: tuple[int, int] = (1, 2),
+        prefixes: tuple[int, ...] = (4, 6),
+        second_half: bool = True,
+        max_features: int | None = None,
+        min_count: str | int | tuple[int, ...] = "auto",
+        per_class: bool = False,
+        values: str = "presence",
+        idf: str | float = "auto",
+        normalize: str | None = "auto",
+        min_max: bool = False,
+        n_features: int | None = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Texts, y: Any = None) -> Self:
+        """Learn the columns and their weights from the texts `X`. Only `per_class` needs the labels `y`."""
+        if self.n_features is None:
+            self._fit(X, y)
+        else:
+            self._stateless_options()
+        return self
+
+    def fit_transform(self, X: Texts, y: Any = None) -> csr_matrix:
+        """`fit` and `transform`, reading the texts once."""
+        if self.n_features is not None:
+            return self.transform(X)
+        counts = self._fit(X, y)
+        return self._weighting.matrix(counts, np.arange(len(counts.indptr) - 1))
+
+    def transform(self, X: Texts) -> csr_matrix:
+        """A matrix of shape (n_texts, n_columns). A row names no column twice, and is not sorted."""
+        if self.n_features is None:
+            check_is_fitted(self)
+            extractor, vocabulary, weighting = self._extractor, self._vocabulary, self._weighting
+            terms, values, normalises = weighting.terms, weighting.values, weighting.normalises
+        else:
+            extractor, options = self._stateless_options()
+            vocabulary, terms, values, normalises = None, None, options.values, options.normalize is not None
+
+        def work(batch: Batch) -> tuple[np.ndarray, ...]:
+            counts = join_rows([extractor.run(count_rows, batch, vocabulary, False, self.n_features or 0)])
+            rows = np.arange(batch.size)
+            (data, columns, indptr), _ = weigh_rows(
+                *counts, rows, None, terms, VALUES.index(values), normalises
+            )
+            return np.diff(indptr), columns, data
+
+        indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs))
+        return as_matrix(data, columns, indptr, self.n_features or self._vocabulary.size)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each column's stems: "NOT_" marks negation, "…" a prefix and " [2nd half]" the second half."""
+        if self.n_features is not None:
+            return np.array([f"hashed{column}" for column in range(self.n_features)], object)
+        check_is_fitted(self)
+        return np.array(self._names.to_list(), object)
+
+    def _fit(self, X: Texts, y: Any) -> Counts:
+        texts, options = as_list(X), self.weighting_options()
+        codes = encode_labels(y, len(texts))[1] if options.per_class and y is not None else None
+        extractor = Extractor(self.text_options(texts))
+        counts = count_features(extractor, texts)
+        self._weighting: Weighting = fit_weighting(options, counts, np.arange(len(texts)), codes)
+        self._extractor = extractor
+        self._vocabulary = Vocabulary(counts.keys[self._weighting.columns])
+        self._names = name_columns(extractor, texts, counts, self._weighting.columns)
+        self.language_ = extractor.options.language
+        return counts
+
+    def _stateless_options(self) -> tuple[Extractor, WeightingOptions]:
+        whole("n_features", self.n_features, 1, 2**31 - 1, also="None")
+        options = self.weighting_options(min_count=1, idf=False)
+        learnt = {
+            "max_features": options.max_features,
+            "min_count": max(options.min_count) > 1,
+            "idf": options.idf,
+            "normalize": options.normalize == "mean",
+            "min_max": options.min_max,
+        }
+        if name := next(filter(learnt.get, learnt), None):
+            raise ValueError(
+                f"{name}={getattr(self, name)!r} is learnt in fit, but n_features turns that off."
+            )
+        return extractor_of(self.text_options(None)), options
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = self.n_features is None
+        return tags

@@ -1,0 +1,135 @@
+"""Choose columns and weigh counts. Everything here is learnt from the given training rows alone."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from .._checks import flag, fraction, is_whole, one_of, whole, wrong
+from .._ext.sparse import sum_columns, survey_columns, weigh_rows
+from .counts import PREFIX, Counts, are_late, kinds_of
+from .options import LONGEST_NGRAM, VALUES
+
+MOST_ENTRIES = 2**31 - 1
+
+
+class NoFeaturesError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class WeightingOptions:
+    """Hashable, so equal options can share a fold's matrix. `Vectorizer` documents the fields."""
+
+    max_features: int | None
+    min_count: Any  # a tuple with an entry for each n-gram order, once checked
+    per_class: bool
+    values: str
+    idf: float
+    normalize: str | None
+    min_max: bool
+
+    def __post_init__(self) -> None:
+        counts = tuple(self.min_count) if isinstance(self.min_count, tuple | list) else (self.min_count,)
+        if not 0 < len(counts) <= LONGEST_NGRAM or not all(is_whole(count, 1, 1 << 62) for count in counts):
+            raise wrong("min_count", self.min_count, "a whole number from 1 up, or one for each n-gram order")
+        if self.max_features is not None:
+            whole("max_features", self.max_features, 1, also="None")
+        vars(self).update(
+            min_count=counts + counts[-1:] * (LONGEST_NGRAM - len(counts)),
+            per_class=flag("per_class", self.per_class),
+            values=one_of("values", self.values, VALUES),
+            idf=fraction("idf", bool(self.idf) if isinstance(self.idf, np.bool_) else self.idf),
+            normalize=one_of("normalize", self.normalize, ("unit", "mean", None)),
+            # Values of 0 and 1 are already scaled.
+            min_max=flag("min_max", self.min_max)
+            and (self.values, self.idf, self.normalize) != ("presence", False, None),
+        )
+
+    def min_counts(self, keys: np.ndarray) -> np.ndarray:
+        """Prefixes and punctuation go by the minimum for single words."""
+        kinds = kinds_of(keys)
+        return np.array(self.min_count)[np.where(kinds >= PREFIX, 0, kinds - 1)]
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """A kept feature's value is f(count) * factor, over the row's length if `normalises`.
+
+    The squared length is the sum of f(count)**2 * norm. Second-half features have a norm of 0.
+    """
+
+    columns: np.ndarray  # the kept columns of the counts, in order of first appearance in the training rows
+    terms: np.ndarray  # float32, (n_kept, 2): factor and norm
+    values: str
+    normalises: bool
+
+    def matrix(self, counts: Counts, rows: np.ndarray) -> csr_matrix:
+        """These rows of the counts that the weighting was fitted on."""
+        return as_matrix(*self._weigh(counts, rows)[0], len(self.columns))
+
+    def _weigh(
+        self, counts: Counts, rows: np.ndarray
+    ) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+        renumbered = np.full(len(counts.keys), -1, np.int32)
+        renumbered[self.columns] = np.arange(len(self.columns), dtype=np.int32)
+        return weigh_rows(
+            *counts[:3], rows, renumbered, self.terms, VALUES.index(self.values), self.normalises
+        )
+
+
+def as_matrix(data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, n_columns: int) -> csr_matrix:
+    if len(data) > MOST_ENTRIES:
+        raise ValueError(
+            f"The matrix would have {len(data):,} entries, past LIBLINEAR's limit of {MOST_ENTRIES:,}; "
+            "use fewer texts, or lower max_features."
+        )
+    matrix = csr_matrix((len(indptr) - 1, n_columns), dtype=data.dtype)
+    matrix.data, matrix.indices, matrix.indptr = data, columns, indptr.astype(np.int32)  # no copy, no checks
+    matrix.has_sorted_indices = False
+    return matrix
+
+
+def fit_weighting(
+    options: WeightingOptions, counts: Counts, rows: np.ndarray, codes: np.ndarray | None
+) -> Weighting:
+    """`rows` are int64 row numbers, and `codes` their classes, which only `per_class` needs."""
+    columns, totals, n_rows = survey_columns(*counts[:3], rows, len(counts.keys))
+    least = options.min_counts(counts.keys[columns])
+    if options.per_class:
+        if codes is None:
+            raise ValueError("per_class=True counts features in each class, so fit needs the labels.")
+        kept = np.zeros(len(columns), bool)
+        for code in np.unique(codes):
+            own = rows[codes == code]
+            in_class = sum_columns(*counts[:3], own, np.ones(len(own)), len(counts.keys))[columns]
+            kept |= _frequent(in_class, least, options.max_features)
+    else:
+        kept = _frequent(totals, least, options.max_features)
+    columns = columns[kept]
+    if len(columns) == 0:
+        raise NoFeaturesError(
+            "The training texts have no features: they are empty, or min_count is too high."
+        )
+    terms = np.ones((len(columns), 2), np.float32)
+    if options.idf:
+        terms[:, 0] = np.log(len(rows) / n_rows[kept]) ** options.idf
+    terms[:, 1] = terms[:, 0] ** 2 * ~are_late(counts.keys[columns])
+    weighting = Weighting(columns, terms, options.values, options.normalize is not None)
+    if options.normalize == "mean":
+        terms[:, 0] *= replace(weighting, normalises=False)._weigh(counts, rows)[1].mean()
+    if options.min_max:
+        (data, indices, _), _ = weighting._weigh(counts, rows)
+        highest = np.zeros(len(columns), np.float32)
+        np.maximum.at(highest, indices, data)
+        terms[:, 0] /= np.where(highest > 0, highest, 1)
+    return weighting
+
+
+def _frequent(totals: np.ndarray, least: np.ndarray, most: int | None) -> np.ndarray:
+    """The `most` most frequent, with ties, of those that occur often enough."""
+    kept = totals >= least
+    if most is not None and np.count_nonzero(kept) > most:
+        kept &= totals >= np.partition(totals[kept], -most)[-most]
+    return kept

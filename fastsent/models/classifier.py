@@ -1,0 +1,190 @@
+"""The scikit-learn classifier on raw text."""
+
+import os
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from .._batches import Texts, as_list, count_workers
+from .._checks import one_of, whole
+from ..features.counts import PREFIX, Counts, are_late, count_features, kinds_of
+from ..features.extractor import Extractor
+from ..features.labels import encode_labels
+from ..features.names import name_columns
+from ..features.settings import TextEstimator
+from ..language.languages import Language
+from ..language.stemmer import Stemmer
+from .compiling import compile_fit, known_share
+from .linear import LinearOptions, row_weights
+from .model import Model
+from .presets import PRESETS
+from .training import Fit, Recipe, train
+
+MOST_TOP_FEATURES = 100
+
+
+class Classifier(ClassifierMixin, TextEstimator):
+    """Train a linear classifier on texts. The defaults need no tuning.
+
+    Parameters
+    ----------
+    algorithm : {"nbsvm", "nblr", "svm", "lr", "mnb"}, default="nbsvm"
+        NBSVM, NBSVM over logistic regression, L2-loss SVM, L2 logistic regression, or multinomial
+        naive Bayes, for which `idf` and `normalize` at "auto" are off.
+    language, stemmer, tokenizer, lowercase, keep_diacritics, negation, ngram_range, prefixes, second_half
+        Which features a text has; see `Vectorizer`.
+    max_features, min_count, per_class, values, idf, normalize, min_max
+        Which of them are kept, and their values; see `Vectorizer`.
+    C : float or "auto", default="auto"
+    alpha : float, default=1.0
+    beta : float, default=1.0
+    ratio : {"damped", "plain"}, default="damped"
+    fit_intercept : bool, default=True
+    tol : float, default=0.1
+        These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them.
+    calibration : {"layer", "temperature", None}, default="layer"
+        How margins become probabilities, fitted out of fold. "layer" may also move the decision;
+        with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
+        probabilities that only rank.
+    class_weight : dict or "balanced", default=None
+    random_state : int, RandomState or None, default=0
+    n_jobs : int, default=-1
+        Threads for scoring.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    language_ : str
+        The language that `fit` settled on.
+    model_ : Model
+    coef_ : ndarray of shape (1, n_columns) for two classes, else (n_classes, n_columns)
+        Weights for the matrix of a `Vectorizer` with the same settings. With more than seven classes,
+        except under "mnb", the smallest are dropped and this is a sparse array.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> texts = ["odličan film", "sjajna gluma", "dosadan film", "užasna gluma"]
+    >>> classifier = fastsent.Classifier().fit(texts, ["pos", "pos", "neg", "neg"])
+    >>> classifier.language_, classifier.predict(["Досадан је."]).tolist()
+    ('serbian', ['neg'])
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "nbsvm",
+        *,
+        language: str | Language = "auto",
+        stemmer: str | Stemmer | None = "auto",
+        tokenizer: str = "fastsent",
+        lowercase: bool = True,
+        keep_diacritics: bool = False,
+        negation: int | str = 3,
+        ngram_range: tuple[int, int] = (1, 2),
+        prefixes: tuple[int, ...] = (4, 6),
+        second_half: bool = True,
+        max_features: int | None = None,
+        min_count: str | int | tuple[int, ...] = "auto",
+        per_class: bool = False,
+        values: str = "presence",
+        idf: str | float = "auto",
+        normalize: str | None = "auto",
+        min_max: bool = False,
+        C: float | str = "auto",
+        alpha: float = 1.0,
+        beta: float = 1.0,
+        ratio: str = "damped",
+        fit_intercept: bool = True,
+        tol: float = 0.1,
+        calibration: str | None = "layer",
+        class_weight: dict[Any, float] | str | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self._store(locals())
+
+    @classmethod
+    def preset(cls, name: str, **overrides: Any) -> Self:
+        """A classifier with published settings: "serbmr-2c", "serbmr-3c", "weka" or "wang-manning".
+
+        Examples
+        --------
+        >>> import fastsent
+        >>> fastsent.Classifier.preset("serbmr-2c", algorithm="lr").ngram_range
+        (1, 3)
+        """
+        return cls(**PRESETS[one_of("preset", name, PRESETS)]).set_params(**overrides)
+
+    def recipe(self) -> Recipe:
+        """The checked settings that apply once the features are counted."""
+        linear = LinearOptions(**{field.name: getattr(self, field.name) for field in fields(LinearOptions)})
+        automatic = {"idf": False, "normalize": None} if linear.algorithm == "mnb" else {}
+        return Recipe(self.weighting_options(**automatic), linear, self.calibration)
+
+    def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
+        """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
+        recipe, texts = self.recipe(), as_list(X)
+        count_workers(self.n_jobs)
+        classes, codes = encode_labels(y, len(texts))
+        weights = row_weights(sample_weight, self.class_weight, classes, codes)
+        rows = np.flatnonzero(weights)
+        extractor = Extractor(self.text_options([texts[row] for row in rows]))
+        counts = count_features(extractor, texts)
+        fit = train(recipe, counts, rows, codes[rows], weights[rows])
+        text, kept = extractor.options, fit.weighting.columns
+        share = known_share(counts, rows, kept, text, recipe.weighting)
+        about = {"algorithm": self.algorithm, "training_texts": np.bincount(codes[rows]).tolist()}
+        self.model_ = Model(compile_fit(fit, text, counts.keys[kept], classes, share, about))
+        self.classes_, self.language_ = classes, text.language
+        self.coef_, self.intercept_ = fit.coef, fit.intercept
+        self._top_features = _top_features(fit, extractor, texts, counts)
+        return self
+
+    def predict(self, X: Texts) -> np.ndarray:
+        """Each text's most probable label. Unlike `classify`, it always answers."""
+        return self._fitted().predict(X, n_jobs=self.n_jobs)
+
+    def predict_proba(self, X: Texts) -> np.ndarray:
+        """Probabilities of shape (n_texts, n_classes), in the order of `classes_`."""
+        return self._fitted().probabilities(X, n_jobs=self.n_jobs)
+
+    def decision_function(self, X: Texts) -> np.ndarray:
+        """Scores: shape (n_texts, n_classes), or for two classes (n_texts,) for the second."""
+        return self._fitted().scores(X, n_jobs=self.n_jobs)
+
+    def top_features(self, n: int = 20) -> dict[Any, list[tuple[str, float]]]:
+        """For each class, up to `n` (at most 100) of the n-grams that speak most for it, with their weights."""
+        check_is_fitted(self)
+        n = whole("n", n, 1, MOST_TOP_FEATURES)
+        return {label: top[:n] for label, top in zip(self.classes_.tolist(), self._top_features, strict=True)}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `model_` to a file that `fastsent.load` opens."""
+        self._fitted().save(path)
+
+    def _fitted(self) -> Model:
+        check_is_fitted(self)
+        return self.model_
+
+
+def _top_features(fit: Fit, extractor: Extractor, texts: list[Any], counts: Counts) -> list[list[Any]]:
+    """Named now, because the texts are not kept."""
+    keys = counts.keys[fit.weighting.columns]
+    factors = fit.weighting.terms[:, 0] * (~are_late(keys) & (kinds_of(keys) != PREFIX))
+    tops = []
+    for coef in [-fit.coef[0], fit.coef[0]] if len(fit.intercept) == 1 else fit.coef:
+        worth = (coef if isinstance(coef, np.ndarray) else coef.toarray().ravel()) * factors
+        best = np.flatnonzero(worth > 0)
+        if len(best) > MOST_TOP_FEATURES:
+            best = best[np.argpartition(-worth[best], MOST_TOP_FEATURES)[:MOST_TOP_FEATURES]]
+        tops.append(
+            sorted(zip(worth[best].tolist(), fit.weighting.columns[best].tolist(), strict=True))[::-1]
+        )
+    columns = sorted({column for top in tops for _, column in top})
+    names = name_columns(extractor, texts, counts, np.array(columns, np.int64)).to_list()
+    name_of = dict(zip(columns, names, strict=True))
+    return [[(name_of[column], worth) for worth, column in top] for top in tops]

@@ -1,0 +1,178 @@
+"""Linear classifiers on a non-negative CSR matrix: NBSVM, SVM, logistic regression and naive Bayes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.utils import check_random_state
+from sklearn.utils.class_weight import compute_class_weight
+
+from .._checks import flag, fraction, one_of, positive
+from .._ext.sparse import log_count_ratio, scale_columns, sum_columns
+from ..features.settings import is_auto
+from ..features.weighting import as_matrix
+from .solvers import solve
+
+ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
+WEAKEST_DAMPED_RATIO = 0.15
+
+
+@dataclass(frozen=True)
+class LinearOptions:
+    """`Classifier` documents the fields."""
+
+    algorithm: str
+    C: Any
+    alpha: float
+    beta: float
+    ratio: str
+    fit_intercept: bool
+    tol: float
+    random_state: Any  # a seed, once checked
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            algorithm=one_of("algorithm", self.algorithm, ALGORITHMS),
+            C="auto" if is_auto(self.C) else positive("C", self.C),
+            alpha=positive("alpha", self.alpha),
+            beta=fraction("beta", self.beta),
+            ratio=one_of("ratio", self.ratio, ("plain", "damped")),
+            fit_intercept=flag("fit_intercept", self.fit_intercept),
+            tol=positive("tol", self.tol),
+            random_state=_seed(self.random_state),
+        )
+
+    @property
+    def uses_ratios(self) -> bool:
+        return self.algorithm in ("nbsvm", "nblr")
+
+    @property
+    def is_logistic(self) -> bool:
+        return self.algorithm in ("lr", "nblr")
+
+
+def _seed(random_state: Any) -> int:
+    is_seed = type(random_state) is int and 0 <= random_state < 2**32
+    return random_state if is_seed else int(check_random_state(random_state).randint(2**31 - 1))
+
+
+class Problem(NamedTuple):
+    """One class against the rest. It depends on the algorithm, `alpha` and `ratio` alone."""
+
+    matrix: csr_matrix  # scaled
+    target: np.ndarray
+    weights: np.ndarray
+    scale: np.ndarray
+    n_seen: int  # features that some training row has
+    sign: int  # -1 where the target is the first of two classes
+
+    def solve(self, options: LinearOptions) -> tuple[np.ndarray, float]:
+        """The solver's weights and intercept, which `beta` does not affect."""
+        C, bias = options.C, 1.0
+        if C == "auto":  # as if the rows had a mean squared length of 1
+            squared = np.einsum("i,i->", self.matrix.data, self.matrix.data) / len(self.target) or 1.0
+            C, bias = (8 if options.is_logistic else 1) / squared, squared**0.5
+        return solve(
+            self.matrix,
+            self.target,
+            self.weights,
+            logistic=options.is_logistic,
+            C=C,
+            bias=bias * options.fit_intercept,
+            tol=options.tol,
+            seed=options.random_state,
+        )
+
+    def unscale(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[np.ndarray, float]:
+        """Interpolate with naive Bayes, and give the weights for the matrix as it was before scaling."""
+        w, intercept = solution
+        if options.uses_ratios:
+            # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
+            naive = (1 - options.beta) * np.abs(w).sum() / max(1, self.n_seen)
+            odds = self.weights[self.target].sum() / self.weights[~self.target].sum()
+            w = naive + options.beta * w
+            intercept = naive * np.log(odds) * options.fit_intercept + options.beta * intercept
+        return self.sign * w * self.scale, self.sign * intercept
+
+
+def _class_sums(matrix: csr_matrix, members: np.ndarray, weights: np.ndarray, presence: bool) -> np.ndarray:
+    arrays = matrix.indptr.astype(np.int64), matrix.indices, matrix.data
+    return sum_columns(*arrays, np.flatnonzero(members), weights[members], matrix.shape[1], presence)
+
+
+def problems(
+    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
+) -> Iterator[Problem]:
+    """One problem for two classes, else one for each. Every class from 0 to codes.max() has a row."""
+    n_classes, n_columns = codes.max() + 1, matrix.shape[1]
+    is_damped = options.ratio == "damped"
+    total = _class_sums(matrix, codes >= 0, weights, is_damped) if options.uses_ratios else np.ones(n_columns)
+    scale, scaled = total, None
+    # The solver's result depends a little on which class is positive. Going by the first row, and not by
+    # the labels' order, makes swapping two labels change nothing but the sign.
+    for code in [codes[0]] if n_classes == 2 else range(n_classes):
+        target = codes == code
+        if options.uses_ratios:
+            scale = _ratios(_class_sums(matrix, target, weights, is_damped), total, options.alpha, is_damped)
+        if options.uses_ratios or scaled is None:
+            arrays = scale_columns(matrix.indptr.astype(np.int64), matrix.indices, matrix.data, scale)
+            scaled = as_matrix(*arrays, n_columns)
+        sign = -1 if n_classes == 2 and code == 0 else 1
+        yield Problem(scaled, target, weights, scale, int(np.count_nonzero(total)), sign)
+
+
+def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool) -> np.ndarray:
+    if not is_damped:
+        return log_count_ratio(inside, total, alpha, alpha)
+    # Equal smoothing would make every rare feature look typical of a small class.
+    share = np.clip(inside.sum() / (total.sum() or 1), 1e-6, 1 - 1e-6)
+    ratios = log_count_ratio(inside, total, 2 * alpha * share, 2 * alpha * (1 - share))
+    return np.sign(ratios) * np.sqrt(np.abs(ratios)) * (np.abs(ratios) >= WEAKEST_DAMPED_RATIO)
+
+
+def fit_rows(
+    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each score's weights and intercept: one score for two classes, else one for each."""
+    if options.algorithm == "mnb":
+        return _naive_bayes(matrix, codes, weights, options)
+    return (
+        problem.unscale(problem.solve(options), options)
+        for problem in problems(matrix, codes, weights, options)
+    )
+
+
+def _naive_bayes(
+    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each class's log likelihood less the first class's, with Weka's add-one priors."""
+    for code in range(codes.max() + 1):
+        sums = _class_sums(matrix, codes == code, weights, False) + options.alpha
+        own = np.log(sums / sums.sum()), np.log(weights[codes == code].sum() + 1) * options.fit_intercept
+        if code == 0:
+            first = own
+        if code > 0 or codes.max() > 1:
+            yield own[0] - first[0], own[1] - first[1]
+
+
+def row_weights(sample_weight: Any, class_weight: Any, classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The product of both kinds of weight. Every class keeps some."""
+    weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
+    weights = np.full(len(codes), weights) if weights.ndim == 0 else weights
+    if weights.shape != codes.shape or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"sample_weight must be {len(codes):,} finite numbers, none below 0.")
+    if not isinstance(class_weight, dict):
+        one_of("class_weight", class_weight, (None, "balanced"), "a dict from label to weight")
+    elif unknown := class_weight.keys() - set(classes.tolist()):
+        raise ValueError(f"class_weight names {unknown.pop()!r}, which is not among the labels.")
+    if class_weight is not None and np.bincount(codes, weights).all():
+        by_class = compute_class_weight(
+            class_weight, classes=classes, y=classes[codes], sample_weight=weights
+        )
+        weights = weights * by_class[codes]
+    for label, total in zip(classes.tolist(), np.bincount(codes, weights), strict=True):
+        if not 0 < total < np.inf:
+            raise ValueError(f"Class {label!r} has a total weight of {total}; weights must not all be zero.")
+    return weights

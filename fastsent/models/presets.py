@@ -1,0 +1,36 @@
+"""Published settings, as parameters of `Classifier`."""
+
+from typing import Any
+
+# What the papers have in common: none of fastsent's own features, and the label from the raw margins.
+_PUBLISHED: dict[str, Any] = {
+    "keep_diacritics": True,
+    "prefixes": (),
+    "second_half": False,
+    "values": "presence",
+    "idf": False,
+    "normalize": None,
+    "min_count": 1,
+    "C": 1.0,
+    "beta": 0.25,
+    "ratio": "plain",
+    "calibration": "temperature",
+}
+_SERBMR = {**_PUBLISHED, "language": "serbian", "stemmer": "ljubesic-pandzic", "tokenizer": "weka"}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "weka": {
+        **_PUBLISHED,
+        "algorithm": "svm",
+        "stemmer": None,
+        "tokenizer": "weka",
+        "lowercase": False,
+        "negation": 0,
+        "ngram_range": (1, 1),
+        "max_features": 1000,
+        "per_class": True,
+    },
+    "serbmr-2c": {**_SERBMR, "negation": 1, "ngram_range": (1, 3), "max_features": 100_000, "min_count": 3},
+    "serbmr-3c": {**_SERBMR, "negation": 2, "ngram_range": (1, 2), "max_features": 10_000, "per_class": True},
+    "wang-manning": {**_PUBLISHED, "stemmer": None, "negation": 0, "ngram_range": (1, 2)},
+}

@@ -1,0 +1,66 @@
+"""One two-class problem on scikit-learn's LIBLINEAR solvers."""
+
+import os
+import threading
+import warnings
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack
+from sklearn import config_context
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+DUAL_ITERATIONS = 300
+# scikit-learn 1.10 brings `alpha` for `C`, and deprecates LIBLINEAR for logistic regression.
+HAS_LIBLINEAR_LOGISTIC = "alpha" not in LogisticRegression().get_params()
+
+# LIBLINEAR shares one random generator per process, so fits in parallel threads would not be repeatable.
+_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+def solve(
+    matrix: csr_matrix,
+    target: np.ndarray,
+    weights: np.ndarray | None,
+    *,
+    logistic: bool,
+    C: float,
+    bias: float,
+    tol: float,
+    seed: int,
+) -> tuple[np.ndarray, float]:
+    """The weights and intercept under L2 regularisation and the squared hinge or logistic loss.
+
+    As in LIBLINEAR, the intercept is the regularised weight of a constant feature of value `bias`;
+    0 means none. The dual solver is up to ten times faster on text, but crawls where classes overlap
+    and C is large, so the primal one takes over when it does not converge.
+    """
+    if logistic and not HAS_LIBLINEAR_LOGISTIC:
+        matrix = hstack([matrix, np.full((len(target), 1), bias)], format="csr")
+        model = LogisticRegression(
+            alpha=1 / C, fit_intercept=False, solver="newton-cg", tol=1e-5 * min(tol, 0.1)
+        )
+        coef = model.fit(matrix, target, weights).coef_[0]
+        return coef[:-1], coef[-1] * bias
+    shared: dict[str, object] = {
+        "C": C,
+        "fit_intercept": bias > 0,
+        "intercept_scaling": bias or 1,
+        "random_state": seed,
+    }
+    if logistic:
+        shared["solver"] = "liblinear"
+    solver = LogisticRegression if logistic else LinearSVC
+    with _lock, config_context(assume_finite=True, skip_parameter_validation=True):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = solver(dual=True, tol=tol, max_iter=DUAL_ITERATIONS, **shared).fit(
+                matrix, target, weights
+            )
+        if np.max(model.n_iter_) >= DUAL_ITERATIONS:
+            model = solver(dual=False, tol=1e-3 * min(tol, 1), max_iter=1000, **shared).fit(
+                matrix, target, weights
+            )
+    return model.coef_[0], float(np.ravel(model.intercept_)[0])

@@ -1,0 +1,71 @@
+"""The weight table that the scorer reads: a perfect hash from keys to rows (docs/model-format.md)."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MOST_DENSE_SCORES = 7  # a row with this many fills one cache line
+_HUGE_PAGE = 1 << 21
+
+
+class Table(NamedTuple):
+    pilots: np.ndarray  # uint16
+    rows: np.ndarray  # uint32, (slots, width)
+    weights: np.ndarray  # uint32, (entries, 2); empty when the rows are dense
+
+
+def aligned_bytes(size: int) -> np.ndarray:
+    """Zeros that start on a cache line; a large block starts on a huge page, which speeds up look-ups."""
+    step = _HUGE_PAGE if size >= _HUGE_PAGE else 64
+    memory = np.zeros(size + 2 * step, np.uint8)
+    return memory[-memory.__array_interface__["data"][0] % step :][:size]
+
+
+def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_array") -> Table:
+    """`weights` has a row for each key: its weight in each score, then the same for the second half."""
+    from .._ext.perfect import place_keys
+
+    n_buckets = 1 << (len(keys) // 4).bit_length()
+    n_slots = len(keys) + len(keys) // 16 + 1
+    while (placed := place_keys(keys, n_buckets, n_slots)) is None:
+        n_slots += n_slots // 16 + 1
+    pilots, slots = placed
+    n_columns = weights.shape[1]
+    if isinstance(weights, np.ndarray):
+        body, listed = weights.astype(np.float32).view(np.uint32), np.empty((0, 2), np.uint32)
+    elif not 0 < 2 * weights.nnz < len(keys) * n_columns:
+        return build_table(keys, norms, weights.toarray())
+    else:
+        weights.sort_indices()
+        n_late = np.diff(np.append(0, np.cumsum(weights.indices >= n_columns // 2))[weights.indptr])
+        body = np.column_stack([weights.indptr[:-1], np.diff(weights.indptr) - n_late | n_late << 16])
+        scores = (weights.indices % (n_columns // 2)).astype(np.uint32)
+        listed = np.column_stack([scores, weights.data.astype(np.float32).view(np.uint32)])
+    rows = aligned_bytes(4 * n_slots * (2 + body.shape[1])).view(np.uint32).reshape(n_slots, -1)
+    tags = (keys >> np.uint64(32)).astype(np.uint32)
+    rows[slots] = np.column_stack([tags, norms.astype(np.float32).view(np.uint32), body.astype(np.uint32)])
+    return Table(pilots, rows, listed)
+
+
+def check_table(table: Table, n_scores: int) -> None:
+    """Make sure that no look-up can leave the arrays, and that every score will be finite."""
+    pilots, rows, weights = table
+    if len(pilots) == 0 or len(pilots) & (len(pilots) - 1) or not 0 < len(rows) < 1 << 32:
+        raise ValueError("its table has an impossible size")
+    if rows.shape[1] != (4 if len(weights) else 2 + 2 * n_scores):
+        raise ValueError("its rows do not fit its classes")
+    floats = rows.view(np.float32)
+    if len(weights):
+        ends = rows[:, 2].astype(np.int64) + (rows[:, 3] & 0xFFFF) + (rows[:, 3] >> 16)
+        if ends.max() > len(weights) or weights[:, 0].max() >= n_scores:
+            raise ValueError("a row points outside its weights")
+        are_finite = np.isfinite(floats[:, 1]).all() and np.isfinite(weights.view(np.float32)[:, 1]).all()
+    else:
+        finite = np.isfinite(floats)
+        finite[:, 0] = True  # tags, not numbers
+        are_finite = finite.all()
+    if not are_finite or floats[:, 1].min() < 0:
+        raise ValueError("a weight is not a finite number, or a norm is negative")

@@ -1,0 +1,115 @@
+"""Train on some rows of a counted corpus: weigh, solve and calibrate. Cross-validation uses it too."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from sklearn.model_selection import StratifiedKFold
+
+from .._checks import one_of
+from ..features.counts import Counts
+from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
+from .calibration import Layer, fit_layer
+from .linear import LinearOptions, fit_rows
+from .table import MOST_DENSE_SCORES
+
+CALIBRATIONS = ("layer", "temperature", None)
+N_FOLDS = 5
+ENOUGH_HELD_OUT = 4000  # texts; more would not change the layer
+MOST_CALIBRATION_ENTRIES = 5_000_000  # a larger corpus calibrates on a sample of about this many
+PRUNED_SHARE = 0.01
+USUAL_SHARPNESS = {"nbsvm": 3.0, "svm": 3.0, "nblr": 1.5, "lr": 1.5, "mnb": 0.3}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Every checked setting that comes after the features are counted."""
+
+    weighting: WeightingOptions
+    linear: LinearOptions
+    calibration: str | None
+
+    def __post_init__(self) -> None:
+        one_of("calibration", self.calibration, CALIBRATIONS)
+
+
+class Fit(NamedTuple):
+    weighting: Weighting
+    coef: np.ndarray | csr_array  # (n_scores, n_columns); sparse once pruned
+    intercept: np.ndarray
+    sharpness: float
+
+    def scores(self, counts: Counts, rows: np.ndarray) -> np.ndarray:
+        """Shape (n_rows, n_scores)."""
+        products = self.weighting.matrix(counts, rows).astype(np.float64) @ self.coef.T
+        return (products if isinstance(products, np.ndarray) else products.toarray()) + self.intercept
+
+
+def train(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
+    """`codes` and `weights` go with `rows`. No weight is 0, and every class up to codes.max() has a row."""
+    layer = _calibrate(recipe, counts, rows, codes, weights)
+    weighting, coef, intercept, _ = _fit(recipe, counts, rows, codes, weights)
+    if layer.mixing is not None:
+        coef, intercept = (
+            np.einsum("jk,ji->ki", layer.mixing, coef),
+            np.einsum("jk,j->k", layer.mixing, intercept),
+        )
+    return Fit(
+        weighting, coef, intercept if layer.offsets is None else intercept + layer.offsets, layer.sharpness
+    )
+
+
+def _fit(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
+    weighting = fit_weighting(recipe.weighting, counts, rows, codes)
+    solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
+    if codes.max() >= MOST_DENSE_SCORES and recipe.linear.algorithm != "mnb":
+        coef, intercept = zip(*((_pruned(coef), intercept) for coef, intercept in solved), strict=True)
+        return Fit(weighting, vstack(coef, format="csr"), np.array(intercept), 1.0)
+    coef, intercept = zip(*solved, strict=True)
+    return Fit(weighting, np.array(coef), np.array(intercept), 1.0)
+
+
+def _pruned(coef: np.ndarray) -> csr_array:
+    """Without the smallest weights, which together hold PRUNED_SHARE of the sum of squares."""
+    squares = np.sort(coef[coef != 0] ** 2)
+    least = squares[np.searchsorted(np.cumsum(squares), PRUNED_SHARE * squares.sum())] if len(squares) else 0
+    return csr_array((coef * (coef**2 >= least))[None])
+
+
+def _calibrate(
+    recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
+) -> Layer:
+    usual = USUAL_SHARPNESS[recipe.linear.algorithm]
+    sizes = np.bincount(codes)
+    # A class with fewer texts than folds is in every fold's training rows, and is never held out.
+    n_folds = int(min(N_FOLDS, np.sort(sizes)[-2]))
+    if recipe.calibration is None or n_folds < 2:
+        return Layer(usual)
+    rare, common = np.flatnonzero(sizes[codes] < n_folds), np.flatnonzero(sizes[codes] >= n_folds)
+    share = MOST_CALIBRATION_ENTRIES / max(1, np.diff(counts.indptr)[rows].sum())
+    folds = StratifiedKFold(n_folds, shuffle=True, random_state=recipe.linear.random_state)
+    margins, held_out = [], []
+    for kept, left in folds.split(common, codes[common]):
+        kept, left = np.sort(np.append(common[kept], rare)), common[left]
+        if share < 1:
+            kept, left = _sample(kept, codes, share), _sample(left, codes, ENOUGH_HELD_OUT / len(left))
+        try:
+            fit = _fit(recipe, counts, rows[kept], codes[kept], weights[kept])
+        except NoFeaturesError:
+            return Layer(usual)
+        margins.append(fit.scores(counts, rows[left]))
+        held_out.append(left)
+        if sum(map(len, held_out)) >= ENOUGH_HELD_OUT * (share >= 1):
+            break
+    held = np.concatenate(held_out)
+    shifts = recipe.calibration == "layer" and len(rare) == 0 and recipe.linear.fit_intercept
+    mixes = shifts and 2 < len(sizes) <= MOST_DENSE_SCORES
+    return fit_layer(np.vstack(margins), codes[held], weights[held], usual, shifts, mixes)
+
+
+def _sample(places: np.ndarray, codes: np.ndarray, share: float) -> np.ndarray:
+    """About this share of the places, with the first of each class."""
+    chosen = np.random.default_rng(0).random(len(places)) < share
+    chosen[np.unique(codes[places], return_index=True)[1]] = True
+    return places[chosen]
