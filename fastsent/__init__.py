@@ -4,6 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .data.clusters import classify_dask as classify_dask
+    from .data.clusters import classify_spark as classify_spark
+    from .data.jobs import classify_file as classify_file
+    from .data.labelled import read_labelled as read_labelled
+    from .data.reader import read_table as read_table
+    from .data.writer import write_table as write_table
     from .features.vectorizer import Vectorizer as Vectorizer
     from .language.languages import Language as Language
     from .language.stemmer import Stemmer as Stemmer
@@ -27,8 +33,14 @@ _HOMES: dict[str, str] = {
     "Stemmer": ".language.stemmer",
     "Vectorizer": ".features.vectorizer",
     "classify": ".models.loading",
+    "classify_dask": ".data.clusters",
+    "classify_file": ".data.jobs",
+    "classify_spark": ".data.clusters",
     "load": ".models.loading",
+    "read_labelled": ".data.labelled",
+    "read_table": ".data.reader",
     "stem": ".language.stemmer",
+    "write_table": ".data.writer",
 }
 __all__ = list(_HOMES)
 

@@ -18,7 +18,8 @@ from typing import NoReturn
 import fastsent
 
 COMMANDS: dict[str, str] = {
-    # name: what it does
+    "classify": "label the texts of a file or of standard input",
+    "train": "train a model on labelled texts",
 }
 
 _EXAMPLES = """\

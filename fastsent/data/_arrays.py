@@ -107,8 +107,10 @@ def jsonable(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int) else str(value)
 
 
-def as_text(column: pa.Array) -> pa.Array:
+def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Any column as strings: nested values as JSON, and bytes that are not UTF-8 in hexadecimal."""
+    if isinstance(column, pa.ChunkedArray):
+        return pa.chunked_array(list(map(as_text, column.chunks)), pa.string())
     if pa.types.is_dictionary(column.type):
         return as_text(column.dictionary).take(column.indices)
     if not pa.types.is_duration(column.type):  # whose cast drops the unit

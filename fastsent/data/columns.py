@@ -73,8 +73,7 @@ def is_prose(cells: list[str]) -> bool:
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> list[str]:
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return [cell for chunk in chunks for cell in as_text(chunk).to_pylist() if cell and not cell.isspace()]
+    return [cell for cell in as_text(column).to_pylist() if cell and not cell.isspace()]
 
 
 def _listing(table: Table) -> str:

@@ -76,8 +76,7 @@ def clean_labels(column: pa.Array | pa.ChunkedArray) -> list[Any]:
 
 
 def _strings(column: pa.Array | pa.ChunkedArray) -> list[str]:
-    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return [value or "" for chunk in chunks for value in as_text(chunk).to_pylist()]
+    return [value or "" for value in as_text(column).to_pylist()]
 
 
 def _records(found: np.ndarray) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from gzip import BadGzipFile
 from importlib import import_module
@@ -88,7 +88,7 @@ class TableReader:
                 raise
             raise ValueError(f"{self.name}: {error}") from None
 
-    def _batches(self, function: str) -> Iterator[pa.RecordBatch]:
+    def _batches(self, function: str) -> Generator[pa.RecordBatch, None, None]:
         module = "delimited" if self.format in ("csv", "tsv") else self.format
         with self.naming_errors():
             batch = None

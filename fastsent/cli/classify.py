@@ -1,0 +1,85 @@
+"""Label each line of a text file, or each record of a table.
+
+The output has the input's columns, then `predicted` and `probability`. Both are empty
+where the model knows too little of a text to judge it.
+
+examples:
+  echo "Odličan film!" | fastsent classify
+  fastsent classify comments.txt
+  fastsent classify reviews.csv -o out.csv
+  fastsent classify export.xlsx --text Comment -o out.xlsx
+  fastsent classify posts.jsonl.gz --model my.model --probabilities -o out.parquet
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from fastsent.cli._options import add_input, add_output, input_options
+from fastsent.data import Summary, classify_file, protect_input
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_input(parser, label=False)
+    add_output(parser)
+    parser.add_argument(
+        "-m", "--model", default="default", help='a model file, or a bundled model: "default" or "open"'
+    )
+    parser.add_argument("--probabilities", action="store_true", help="add the probability of every class")
+    parser.add_argument(
+        "-j", "--jobs", type=int, default=-1, metavar="N", help="threads (default: all cores)"
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress and no counts")
+
+
+@contextmanager
+def _progress_bar(shown: bool) -> Iterator[Callable[[Summary], None] | None]:
+    if not shown:
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(bar_format="{desc} [{elapsed}]", desc="0 texts") as bar:
+
+        def show(summary: Summary) -> None:
+            bar.set_description_str(f"{summary.records:,} texts", refresh=False)
+            if summary.progress is not None:
+                bar.total, bar.bar_format = 1, "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
+            bar.update((summary.progress or 0) - bar.n)
+
+        yield show
+
+
+def _report(summary: Summary) -> str:
+    counts = [
+        *((str(label), n) for label, n in summary.counts.items() if n),
+        ("(declined)", summary.declined),
+    ]
+    width = max(len(label) for label, _ in counts)
+    lines = [f"{label:{width}} {n:12,} {n / (summary.records or 1):7.1%}" for label, n in counts]
+    speed = f"{summary.records / summary.seconds:,.0f} texts/s, {summary.text_bytes / summary.seconds / 1e6:,.1f} MB/s"
+    return "\n".join([*lines, f"{summary.records:,} text(s) in {summary.seconds:.2f} s: {speed}"])
+
+
+def run(args: argparse.Namespace) -> None:
+    protect_input(args.model, args.output)
+    is_watched = sys.stderr.isatty() and not args.quiet
+    is_typed = args.input == "-" and sys.stdin.isatty()
+    if is_watched and is_typed:
+        print("Type one text a line, and Ctrl-D to end (Ctrl-Z on Windows).", file=sys.stderr)
+    # Results that go to the screen, perhaps through a pager, would be mixed up with a bar.
+    shows_results = args.output == "-" and (sys.stdout.isatty() or not sys.stdout.seekable())
+    with _progress_bar(is_watched and not is_typed and not shows_results) as progress:
+        summary = classify_file(
+            args.input,
+            args.output,
+            args.model,
+            probabilities=args.probabilities,
+            output_format=args.output_format,
+            n_jobs=args.jobs,
+            progress=progress,
+            **input_options(args),
+        )
+    if is_watched:
+        print(_report(summary), file=sys.stderr)

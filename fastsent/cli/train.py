@@ -1,0 +1,76 @@
+"""Train a model on labelled texts, and save it for `fastsent classify --model`.
+
+The saved model learns from every text. Its score comes from a second model that is
+trained without a fifth of them, and is tested on that fifth.
+
+examples:
+  fastsent train reviews.csv -o my.model
+  fastsent train tickets.xlsx --text Message --label Team -o teams.model
+  fastsent train folder_of_classes -o my.model --preset serbmr-2c --set C=0.5
+"""
+
+import argparse
+import os
+
+import numpy as np
+
+import fastsent
+from fastsent.cli._classifier import add_classifier, make_classifier
+from fastsent.cli._options import add_input, input_options
+from fastsent.data import Labelled, protect_input, read_labelled
+
+_SHOWN_CLASSES = 10
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="where to save the model")
+    parser.add_argument("--no-score", action="store_true", help="skip the held-out score, and its second fit")
+    add_classifier(parser)
+
+
+def _held_out(data: Labelled) -> np.ndarray:
+    """A mask of every fifth distinct text of each class. A text's copies go with it, or they would give it away."""
+    firsts: dict[str, int] = {}
+    first = np.array(
+        [firsts.setdefault(" ".join(text.casefold().split()), i) for i, text in enumerate(data.texts)]
+    )
+    distinct = np.random.default_rng(0).permutation(np.unique(first))
+    labels = data.labels[distinct]
+    return np.isin(first, np.concatenate([distinct[labels == label][4::5] for label in np.unique(labels)]))
+
+
+def _score(classifier: "fastsent.Classifier", data: Labelled) -> str:
+    held, texts = _held_out(data), np.array(data.texts, object)
+    classes, counts = np.unique(data.labels[~held], return_counts=True)
+    if not held.any() or len(classes) < 2:
+        return "No held-out score: it takes a class with five different texts."
+    accuracy = classifier.fit(texts[~held], data.labels[~held]).score(texts[held], data.labels[held])
+    majority = classes[counts.argmax()]
+    return (
+        f"Held-out accuracy: {accuracy:.1%} on {held.sum():,} text(s). "
+        f"Majority baseline, always {majority}: {np.mean(data.labels[held] == majority):.1%}."
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    if (
+        args.output == "-"
+        or os.path.isdir(args.output)
+        or not os.path.isdir(os.path.dirname(args.output) or ".")
+    ):
+        raise ValueError(f"-o {args.output} must name a file in a folder that exists")
+    protect_input(args.input, args.output)
+    classifier = make_classifier(args)
+    data = read_labelled(args.input, **input_options(args))
+    classifier.fit(data.texts, data.labels).save(args.output)
+    sizes = [
+        f"{label} {count:,}" for label, count in zip(*np.unique(data.labels, return_counts=True), strict=True)
+    ]
+    print(f"Read {len(data.texts):,} texts from {data.text_column!r}, and labels from {data.label_column!r}.")
+    print(
+        f"{len(sizes)} classes: {', '.join(sizes[:_SHOWN_CLASSES])}{', ...' * (len(sizes) > _SHOWN_CLASSES)}"
+    )
+    print(f"Saved {args.output} (language: {classifier.language_}).", flush=True)
+    if not args.no_score:
+        print(_score(classifier, data))

@@ -1,0 +1,163 @@
+"""Real Spark and Dask, each with two workers on 127.0.0.1."""
+
+import gc
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+import fastsent
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::ResourceWarning",  # both leave sockets to the garbage collector
+    "ignore:PySpark does not yet fully support pandas:FutureWarning",
+)
+TEXTS = ["Odličan film", "ужасан филм", None, "", "qqzx", "not good", "a wonderful\nfilm"] * 40
+IDS = [f"{n:03}" for n in range(len(TEXTS))]
+
+
+class CountedModel(fastsent.Model):
+    """Notes each process that unpickles it, each time."""
+
+    def __reduce__(self):
+        return unpickle, (fastsent.Model(self.contents), self.log)
+
+
+def unpickle(model, log):
+    with open(log, "a") as file:
+        print(os.getpid(), file=file)
+    return model
+
+
+@pytest.fixture
+def counted(tmp_path):
+    model = CountedModel(fastsent.Classifier().fit(["odličan", "užasan"] * 3, [1, -1] * 3).model_.contents)
+    model.log = tmp_path / "loads"
+    return model
+
+
+def assert_as_in_one_process(rows, model):
+    codes, probabilities = model.judge(TEXTS)
+    names = [f"probability_{label}" for label in model.classes]
+    expected = [
+        {"id": id_, "review": text, "predicted": label}
+        | {
+            name: None if code < 0 else p
+            for name, p in zip(["probability", *names], [row.max(), *row], strict=True)
+        }
+        for id_, text, label, code, row in zip(
+            IDS, TEXTS, model.classify(TEXTS), codes, probabilities, strict=True
+        )
+    ]
+    assert sorted(rows, key=lambda row: row["id"]) == expected
+    assert len({row["predicted"] for row in expected}) >= 3
+
+
+def assert_loaded_once_a_worker(model):
+    workers = model.log.read_text().split()
+    assert 1 <= len(workers) == len(set(workers)) <= 2
+    assert str(os.getpid()) not in workers
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    sql = pytest.importorskip("pyspark.sql")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv(
+            "PYTHONPATH",
+            os.pathsep.join(map(str, [Path(__file__).parent, Path(fastsent.__file__).parents[1]])),
+        )
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": "16",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }
+        with sql.SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+            yield session
+    gc.collect()
+
+
+@pytest.fixture(scope="module")
+def spark_frame(spark):
+    frame = spark.createDataFrame(zip(IDS, TEXTS, strict=True), "id string, review string").repartition(8)
+    return frame.localCheckpoint()
+
+
+def test_spark_equals_one_process(spark_frame):
+    rows = fastsent.classify_spark(spark_frame, probabilities=True).collect()
+    assert_as_in_one_process([row.asDict() for row in rows], fastsent.load())
+
+
+def test_spark_loads_a_model_once_a_worker(spark_frame, counted):
+    rows = fastsent.classify_spark(spark_frame, "Review", counted, probabilities=True).collect()
+    assert_as_in_one_process([row.asDict() for row in rows], counted)
+    assert_loaded_once_a_worker(counted)
+
+
+def test_spark_keeps_other_columns_and_takes_no_rows(spark):
+    frame = spark.sql("select 'awful' as text, array(1, 2) as `a.b`, map('k', 1.10) as m, 1 as predicted")
+    (row,) = fastsent.classify_spark(frame).collect()
+    assert (row[:4], row["predicted_2"]) == (tuple(frame.first()), "negative")
+    assert fastsent.classify_spark(frame.limit(0)).collect() == []
+    with pytest.raises(ValueError, match="the columns are 1 'text'"):
+        fastsent.classify_spark(frame, "body")
+
+
+@pytest.fixture(scope="module")
+def client():
+    distributed = pytest.importorskip("distributed")
+    # Workers within this process would find their own address by way of an outside one.
+    local = {"processes": True, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        cluster.get_client() as client,
+    ):
+        yield client
+    gc.collect()
+
+
+@pytest.fixture
+def dask_frame(client):
+    import dask.dataframe
+    import pandas as pd
+
+    return dask.dataframe.from_pandas(pd.DataFrame({"id": IDS, "review": TEXTS}), npartitions=8)
+
+
+def dask_rows(frame):
+    import pyarrow as pa
+
+    result = frame.compute()
+    assert result.dtypes.equals(frame.dtypes)
+    return pa.Table.from_pandas(result, preserve_index=False).to_pylist()
+
+
+def test_dask_equals_one_process(dask_frame):
+    assert_as_in_one_process(
+        dask_rows(fastsent.classify_dask(dask_frame, probabilities=True)), fastsent.load()
+    )
+
+
+def test_dask_loads_a_model_once_a_worker(dask_frame, counted):
+    assert_as_in_one_process(
+        dask_rows(fastsent.classify_dask(dask_frame, "review", counted, probabilities=True)), counted
+    )
+    assert_loaded_once_a_worker(counted)
+
+
+def test_dask_takes_empty_partitions_and_a_file_that_only_the_driver_has(dask_frame, counted, tmp_path):
+    counted.save(tmp_path / "my.model")
+    frame = fastsent.classify_dask(dask_frame[dask_frame["id"] == "001"], model=tmp_path / "my.model")
+    (tmp_path / "my.model").unlink()
+    assert [row["predicted"] for row in dask_rows(frame)] == [-1]
+
+
+def test_a_dask_worker_scores_on_one_thread_by_default(client):
+    from fastsent._batches import count_workers
+
+    assert list(client.run(count_workers, -1).values()) == [1, 1]
