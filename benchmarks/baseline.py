@@ -217,3 +217,47 @@ def key_of(feature, is_weka=False):
         word = with_kind(word_key(stem, negated), 7 if is_punctuation and not is_weka else 1)
         key = with_kind(key * 0x9FB21C651E98DF25 + word, n) if n > 1 else word
     return key
+
+
+class Scorer:
+    """Scores texts with a model's weights, read from its table as docs/model-format.md describes."""
+
+    def __init__(self, model):
+        self.contents = model.contents
+        self.classes = model.classes.tolist()
+        self.features = Features(self.contents.text)
+        self.value = VALUE[self.contents.values]
+        self.intercepts = self.contents.intercepts.tolist()
+        self.row = cache(self.row)  # a dict of weights by feature, filled as features are met
+
+    def row(self, feature):
+        """The feature's norm term, weights and second-half weights; None if the model lacks it."""
+        pilots, rows, weights = self.contents.table
+        key, n_scores = key_of(feature, self.features.is_weka), len(self.intercepts)
+        mixed = key * (0x9E3779B97F4A7C15 + 2 * int(pilots[key % len(pilots)])) & MASK
+        row = rows[(mixed >> 32) * len(rows) >> 32]
+        if row[0] != key >> 32:
+            return None
+        norm, *dense = row[1:].view("float32").tolist()
+        if len(weights):
+            dense, start, (n_late, n_whole) = [0.0] * 2 * n_scores, int(row[2]), divmod(int(row[3]), 1 << 16)
+            for i, entry in enumerate(weights[start : start + n_whole + n_late]):
+                dense[entry[0] + n_scores * (i >= n_whole)] = float(entry[1:].view("float32")[0])
+        return norm, dense[:n_scores], dense[n_scores:]
+
+    def scores(self, text):
+        whole, late = self.features(text)
+        sums, squared = [0.0] * len(self.intercepts), 0.0
+        for feature, count in whole.items():
+            if row := self.row(feature):
+                value = self.value(count)
+                late_value = self.value(late[feature]) if feature in late else 0.0
+                squared += row[0] * value * value
+                for k, weight in enumerate(row[1]):
+                    sums[k] += weight * value + row[2][k] * late_value
+        length = math.sqrt(squared) if self.contents.normalises and squared else 1.0
+        return [total / length + intercept for total, intercept in zip(sums, self.intercepts, strict=True)]
+
+    def predict(self, texts):
+        best = (s[0] > 0 if len(s) == 1 else s.index(max(s)) for s in map(self.scores, texts))
+        return [self.classes[index] for index in best]

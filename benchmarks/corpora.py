@@ -26,3 +26,9 @@ def load(name: str, split: str | None = None) -> tuple[list[str], list[str]]:
     """A corpus's texts and labels."""
     rows = records(name, split)
     return [row["text"] for row in rows], [row["label"] for row in rows]
+
+
+def load_polarity(name: str) -> tuple[list[str], list[str]]:
+    """SentiComments with the sign of each label alone."""
+    texts, labels = load(name)
+    return texts, ["positive" if label[0] == "+" else "negative" for label in labels]

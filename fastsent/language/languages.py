@@ -1,5 +1,6 @@
 """A language is data: a letter map, negation words and a stemmer."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -64,8 +65,8 @@ def checked_negations(negations: Iterable[str]) -> tuple[str, ...]:
         raise wrong("negations", negations, "a list of words")
     words = tuple(negations)
     for word in words:
-        if not isinstance(word, str) or word.split() != [word] or "-" in word[1:] or word == "-":
-            raise wrong("A word in negations", word, "one word, with no space or hyphen inside it")
+        if not isinstance(word, str) or not re.fullmatch(r"-?[^\s-]{1,30}", word):
+            raise wrong("A word in negations", word, "up to 30 letters, with no space or hyphen among them")
     return tuple(sorted(set(words)))
 
 

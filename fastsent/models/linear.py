@@ -174,5 +174,5 @@ def row_weights(sample_weight: Any, class_weight: Any, classes: np.ndarray, code
         weights = weights * by_class[codes]
     for label, total in zip(classes.tolist(), np.bincount(codes, weights), strict=True):
         if not 0 < total < np.inf:
-            raise ValueError(f"Class {label!r} has a total weight of {total}; weights must not all be zero.")
+            raise ValueError(f"The weights of class {label!r} add up to {total}; they must not all be zero.")
     return weights

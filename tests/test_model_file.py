@@ -1,0 +1,130 @@
+import json
+import os
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pytest
+
+import fastsent
+from benchmarks.generated import generate
+from fastsent._atomic import atomic_write
+
+
+@pytest.fixture(scope="module", params=[3, 12], ids=["dense", "sparse"])
+def saved(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "small.model"
+    fastsent.Classifier(language="english").fit(*generate(48, 10, request.param)).save(path)
+    return path.read_bytes()
+
+
+@pytest.fixture
+def load(tmp_path):
+    def from_bytes(data):
+        (tmp_path / "x.model").write_bytes(data)
+        return fastsent.load(tmp_path / "x.model")
+
+    return from_bytes
+
+
+def split(data):
+    (size,) = struct.unpack_from("<Q", data, 24)
+    return json.loads(data[32 : 32 + size]), bytearray(data[32 + size :])
+
+
+def sealed(fields, body):
+    """A file with the right size and checksum, made as docs/model-format.md describes."""
+    header = json.dumps(fields).encode()
+    header += b" " * (-(32 + len(header)) % 64)
+    rest = struct.pack("<QQ", 32 + len(header) + len(body), len(header)) + header + body
+    return b"FASTSENT" + struct.pack("<II", 1, zlib.crc32(rest)) + rest
+
+
+def test_all_preprocessing_is_in_the_file(tmp_path, corpus):
+    language = fastsent.Language("mine", negations=["ba"], letters={"k": "g"}, stemmer="milosevic")
+    classifier = fastsent.Classifier(language=language, negation="punctuation", values="log").fit(*corpus)
+    classifier.save(tmp_path / "m")
+    code = "import sys, fastsent; print(fastsent.load(sys.argv[1]).scores(sys.argv[2:]).tolist())"
+    printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "m", *corpus[0][:20]])
+    assert json.loads(printed) == classifier.decision_function(corpus[0][:20]).tolist()
+
+
+def test_use_does_not_change_what_is_saved(saved, load, tmp_path):
+    model = load(saved)
+    model.classify(["sasvim nove reči", "日本"])
+    model.save(tmp_path / "again.model")
+    assert (tmp_path / "again.model").read_bytes() == saved
+
+
+def test_empty_short_long_and_foreign_files_are_refused(saved, load):
+    for data, message in [
+        (b"", "empty"),
+        (b"text,label\n" * 9, "not a fastsent model"),
+        (saved[:10], "damaged"),
+        (saved[:-1], "too few"),
+        (saved + b"\n", "too many"),
+        (saved[:8] + struct.pack("<I", 2) + saved[12:], "format 2, newer.*upgrade"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            load(data)
+
+
+def test_any_changed_byte_is_refused(saved, load):
+    for at in [*range(40), *range(40, len(saved), 211), len(saved) - 1]:
+        with pytest.raises(ValueError, match=r"x\.model is"):
+            load(saved[:at] + bytes([saved[at] ^ 1]) + saved[at + 1 :])
+
+
+def test_a_wrong_header_with_a_right_checksum_is_refused(saved, load):
+    fields, body = split(saved)
+    assert load(sealed(fields, body)).classes.tolist() == fields["classes"]
+    changes = [
+        {"classes": fields["classes"][:-1]},
+        {"classes": ["same"] * len(fields["classes"])},
+        {"intercepts": [float("nan")] * len(fields["intercepts"])},
+        {"intercepts": [0.0]},
+        {"sharpness": -1},
+        {"values": "cubes"},
+        {"known": [2, 0]},
+        {"about": 1},
+        {"table": {**fields["table"], "slots": 2**40}},
+        {"table": {**fields["table"], "pilots": 3}},
+        {"text": None},
+        {"text": {**fields["text"], "ngram_range": [1, 9]}},
+        {"text": {**fields["text"], "prefixes": [1, 2, 3, 4, 5]}},
+        {"text": {**fields["text"], "negations": ["x" * 300]}},
+        {"text": {**fields["text"], "stemmer": {"name": "x", "table": "nonsense"}}},
+    ]
+    for change in changes:
+        with pytest.raises(ValueError, match="damaged"):
+            load(sealed(fields | change, body))
+
+
+@pytest.mark.parametrize("word", [1, 2, 3])
+def test_a_wrong_row_with_a_right_checksum_is_refused(saved, load, word):
+    fields, body = split(saved)
+    body[4 * word : 4 * word + 4] = b"\xff" * 4  # a NaN, or a place far outside the weights
+    with pytest.raises(ValueError, match="damaged"):
+        load(sealed(fields, body))
+
+
+def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
+    path = tmp_path / "kept"
+    path.write_bytes(b"earlier")
+
+    def fail():
+        with atomic_write(path) as file:
+            file.write(b"half")
+            raise OSError("disk full")
+
+    with pytest.raises(OSError, match="disk full"):
+        fail()
+    assert (os.listdir(tmp_path), path.read_bytes()) == (["kept"], b"earlier")
+
+
+def test_unseen_features_do_not_match(model):
+    letters = np.random.default_rng(0).integers(ord("a"), ord("z") + 1, (200_000, 12), np.uint8)
+    letters[:, :4], letters[:, -1] = list(b"qxqz"), ord(" ")
+    assert np.array_equal(*model.scores([letters.tobytes().decode(), ""]))
