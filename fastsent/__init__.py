@@ -4,10 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .data.annotation import agreement as agreement
     from .data.clusters import classify_dask as classify_dask
     from .data.clusters import classify_spark as classify_spark
     from .data.jobs import classify_file as classify_file
     from .data.labelled import read_labelled as read_labelled
+    from .data.ratings import convert_ratings as convert_ratings
     from .data.reader import read_table as read_table
     from .data.writer import write_table as write_table
     from .features.vectorizer import Vectorizer as Vectorizer
@@ -32,10 +34,12 @@ _HOMES: dict[str, str] = {
     "NBSVM": ".models.nbsvm",
     "Stemmer": ".language.stemmer",
     "Vectorizer": ".features.vectorizer",
+    "agreement": ".data.annotation",
     "classify": ".models.loading",
     "classify_dask": ".data.clusters",
     "classify_file": ".data.jobs",
     "classify_spark": ".data.clusters",
+    "convert_ratings": ".data.ratings",
     "load": ".models.loading",
     "read_labelled": ".data.labelled",
     "read_table": ".data.reader",
