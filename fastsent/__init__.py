@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .data.annotation import agreement as agreement
+    from .data.balancing import balance as balance
     from .data.clusters import classify_dask as classify_dask
     from .data.clusters import classify_spark as classify_spark
     from .data.jobs import classify_file as classify_file
@@ -35,6 +36,7 @@ _HOMES: dict[str, str] = {
     "Stemmer": ".language.stemmer",
     "Vectorizer": ".features.vectorizer",
     "agreement": ".data.annotation",
+    "balance": ".data.balancing",
     "classify": ".models.loading",
     "classify_dask": ".data.clusters",
     "classify_file": ".data.jobs",

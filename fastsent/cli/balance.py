@@ -1,0 +1,109 @@
+"""Keep equally many texts of each class, alike in source, length and strength of opinion.
+
+The input is a table of texts with labels, scores or both, and sources if they are known; or folders by site
+and score, such as reviews/popboks.com/7/title.txt. Without labels, scores 1-4 are negative, 5-6 neutral and
+7-10 positive, and the output gets a column `label`. A report on the corpus goes to standard error.
+
+examples:
+  fastsent balance reviews.csv -o balanced.csv
+  fastsent balance reviews/ --classes negative,positive -o balanced.csv
+  fastsent balance reviews.xlsx --source blog --scale yc.rs=5 --unpaired left.csv -o balanced.csv
+  fastsent balance reviews.csv --method random --seed 3 -o baseline.csv
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+import fastsent
+from fastsent.cli._options import add_input, add_output, input_options
+from fastsent.data import output_format, protect_input, write_table
+from fastsent.data.collection import read_collection
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    add_output(parser)
+    group = parser.add_argument_group("balancing")
+    for name, usual in (("source", "source, site or website"), ("score", "score, rating or stars")):
+        group.add_argument(
+            f"--{name}", metavar="COLUMN", help=f"a name or number (default: one named {usual})"
+        )
+        group.add_argument(
+            f"--no-{name}", dest=name, action="store_false", default=None, help=f"take no account of {name}s"
+        )
+    group.add_argument(
+        "--scale",
+        type=_scale,
+        action="append",
+        default=[],
+        metavar="[SOURCE=]TOP",
+        help="5 or 10: the top of all ratings, or of one source's (repeat it; other sources use 10)",
+    )
+    group.add_argument("--classes", metavar="A,B", help="the classes to keep (default: all)")
+    group.add_argument("--method", choices=("paired", "random"), default="paired", help="default: paired")
+    group.add_argument("--seed", type=int, default=0, help="for --method random (default: 0)")
+    group.add_argument("--unpaired", metavar="FILE", help="write the texts that found no partner here")
+    group.add_argument("-q", "--quiet", action="store_true", help="skip the report")
+
+
+def _scale(argument: str) -> tuple[str, int]:
+    source, _, top = argument.rpartition("=")
+    if top.strip() not in ("5", "10"):
+        raise argparse.ArgumentTypeError(f"expected 5, 10 or SOURCE=5, not {argument!r}")
+    return source, int(top)
+
+
+def run(args: argparse.Namespace) -> None:
+    outputs = {args.output: output_format(args.output, args.output_format)}
+    if args.unpaired:
+        if os.path.realpath(args.unpaired) == os.path.realpath(args.output):
+            raise ValueError("--unpaired and --output need a file each")
+        outputs[args.unpaired] = output_format(args.unpaired, default=outputs[args.output])
+    for path in outputs:
+        protect_input(args.input, path)
+    scales = dict(args.scale)
+    if (scale := scales.pop("", None)) == 5 and scales:
+        raise ValueError("--scale 5 covers every source; to mix scales, name each source that rates out of 5")
+
+    found = read_collection(args.input, source=args.source, score=args.score, **input_options(args))
+    table = found.table
+    roles = {"text": found.text, "label": found.label, "source": found.source, "score": found.score}
+    columns = "Columns: " + ", ".join(f"{role} {name!r}" for role, name in roles.items() if name)
+    labels, sources, scores = (name and table[name] for name in (found.label, found.source, found.score))
+    try:
+        result = fastsent.balance(
+            table[found.text],
+            labels,
+            sources=sources,
+            scores=scores,
+            scale=scales or scale,
+            classes=args.classes and args.classes.split(","),
+            method=args.method,
+            random_state=args.seed,
+        )
+    except ValueError as error:
+        raise ValueError(f"{error} ({columns}; see fastsent balance --help.)") from None
+    if not found.label:
+        name = "label" if "label" not in table.column_names else "label_from_score"
+        table = table.append_column(name, pa.array(result.labels, pa.string()))
+
+    if args.unpaired:
+        write_table(_rows(table, result.unpaired), args.unpaired, format=outputs[args.unpaired])
+    if not len(result.indices):
+        raise ValueError("no text has a partner of the inverse score; check --scale, or try --no-score")
+    write_table(_rows(table, result.indices), args.output, format=outputs[args.output])
+    print(result.summary if args.quiet else f"{columns}\n\n{result}", file=sys.stderr)
+
+
+def _rows(table: pa.Table, rows: np.ndarray) -> Iterator[pa.RecordBatch]:
+    """Some rows of a table, a batch at a time so that the texts are never held twice."""
+    wanted = np.bincount(rows, minlength=len(table)) > 0
+    start = 0
+    for batch in table.to_batches():
+        yield batch.filter(wanted[start : start + len(batch)])
+        start += len(batch)

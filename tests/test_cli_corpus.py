@@ -1,0 +1,149 @@
+"""`fastsent balance` and `fastsent agreement`."""
+
+from pathlib import Path
+
+import pytest
+
+from fastsent.cli import main
+from fastsent.data import read_table, write_table
+
+REVIEWS = {
+    "id": ["001", "002", "003", "004", "005", "006", "007"],
+    "Review": ["Loš film.", "Sjajan film.", "Baš dobar.", "Može da prođe.", "Užas!", "Solidan je.", "Onako."],
+    "Site": ["blog", "portal", "blog", "blog", "portal", "blog", "portal"],
+    "Rating": ["2", "9", "9,5", "6", "0", "7/10", "5"],
+}
+LABELS = (
+    "id,text,first,second\n1,A fine film,1,1\n2,So dull,2,2\n3,Not bad,1,2\n4,No good,2,2\n5,Who knows,NA,1\n"
+)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_with_reviews(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table(REVIEWS, "reviews.csv")
+
+
+def balanced(*arguments):
+    assert main(["balance", *arguments, "-o", "out.jsonl"]) == 0
+    return read_table("out.jsonl").to_pydict()
+
+
+def lay_out(files):
+    for name in files:
+        Path("in", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("in", name).write_text("Neki tekst.", encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["in.csv", "in.tsv.gz", "in.jsonl", "in.parquet", "in.xlsx"])
+def test_a_table_keeps_its_columns_and_gains_labels(name, capsys):
+    write_table(REVIEWS, name)
+    kept = {column: [cells[row] for row in (0, 2, 3)] for column, cells in REVIEWS.items()}
+    assert balanced(name, "--unpaired", "left.csv") == kept | {"label": ["negative", "positive", "neutral"]}
+    assert read_table("left.csv")["id"].to_pylist() == ["005"]
+    report = capsys.readouterr().err
+    assert "Columns: text 'Review', source 'Site', score 'Rating'" in report
+    assert "No partner was left for 1 of the smallest class: 1 scored 1." in report
+
+
+def test_options_choose_the_classes_and_the_criteria():
+    assert balanced("reviews.csv", "--classes", "negative, positive")["id"] == ["001", "003"]
+    assert balanced("reviews.csv", "--classes", "negative,positive", "--no-source")["id"] == ["001", "002"]
+    assert len(balanced("reviews.csv", "--method", "random")["id"]) == 6
+
+
+def test_a_source_can_rate_out_of_five():
+    Path("in.csv").write_text(
+        "text;blog;ocena\nloš je;a;1+\nsjajan je;a;5\ndobar je;a;4\ndobar je;b;8\n", "utf-8"
+    )
+    assert balanced("in.csv", "--source", "blog", "--scale", "a=5")["ocena"] == ["1+", "4"]
+
+
+@pytest.mark.filterwarnings("default:Empty texts")
+def test_labels_alone_are_enough(capsys):
+    Path("in.csv").write_text("text,mood\nso very dull,down\nfine,up\na fine film, UP\n,up\nfine one,up\n")
+    assert balanced("in.csv", "--quiet") == {"text": ["so very dull", "a fine film"], "mood": ["down", " UP"]}
+    report = capsys.readouterr().err
+    assert "Empty texts are left out: 1, starting with text 4" in report
+    assert "Before" not in report
+
+
+@pytest.mark.parametrize("layout", ["{site}/{score}/a.txt", "{score}/{site}/a.txt"])
+def test_folders_by_site_and_score(layout):
+    found = [("yc.rs", 2), ("yc.rs", 9), ("2kokice.com", 9), ("2kokice.com", 10)]
+    lay_out([".DS_Store", *(layout.format(site=site, score=score) for site, score in found)])
+    kept = balanced("in")
+    assert (kept["source"], kept["score"], kept["label"]) == (
+        ["yc.rs"] * 2,
+        ["2", "9"],
+        ["negative", "positive"],
+    )
+
+
+def test_one_level_of_folders_is_classes():
+    lay_out(["0/a.txt", "1/a.txt", "1/b.txt"])
+    assert balanced("in")["file"] == ["0/a.txt", "1/a.txt"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("reviews.csv -o reviews.csv", "would overwrite the input"),
+        ("reviews.csv --unpaired reviews.csv", "would overwrite the input"),
+        ("reviews.csv --unpaired out.csv -o ./out.csv", "need a file each"),
+        ("reviews.csv --source blog", "--source 'blog' does not name one column"),
+        ("reviews.csv --source site --score 3", "cannot serve twice"),
+        ("reviews.csv --scale 5", "'9' (text 2) is above its scale of 5"),
+        ("reviews.csv --scale 5 --scale blog=10", "covers every source"),
+        ("reviews.csv --score site", "'blog' (text 1) is not understood"),
+        ("stars.csv", "--scale 5 or --scale 10"),
+        ("stars.csv --scale 10 -o out.csv", "two classes or more"),
+        ("far.csv -o out.csv", "no text has a partner of the inverse score"),
+        ("in", "a/notes.txt is in no score's folder"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_output(arguments, message, capsys):
+    write_table({"text": ["so dull", "so fine"], "stars": [1, 4]}, "stars.csv")
+    write_table({"text": ["so dull", "so fine"], "stars": [1, 7]}, "far.csv")
+    lay_out(["a/2/a.txt", "a/9/a.txt", "a/notes.txt"])
+    assert main(["balance", *arguments.split()]) == 1
+    output, error = capsys.readouterr()
+    assert (output, error.count("\n"), Path("out.csv").exists()) == ("", 1, False)
+    assert message in error
+    assert read_table("reviews.csv").to_pydict() == REVIEWS
+
+
+def agreed(capsys, *arguments):
+    assert main(["agreement", *map(str, arguments)]) == 0
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+
+
+@pytest.mark.parametrize("first_column", ["id", "", "nr"])
+def test_annotators_are_found_among_other_columns(first_column, capsys):
+    Path("labels.csv").write_text(first_column + LABELS.removeprefix("id"))
+    lines = agreed(capsys, "labels.csv")
+    assert lines[0] == "Items: 5; annotators: 2; distinct labels: 2; missing labels: 1"
+    assert "first / second 4 0.750 0.500 -0.235 to 1.000 moderate" in lines
+    assert "1 / 2 1 100.0%" in lines
+    assert lines[-1].endswith("'text'")
+
+
+def test_annotators_and_missing_labels_can_be_named(capsys):
+    Path("labels.csv").write_text(LABELS)
+    lines = agreed(capsys, "labels.csv", "--annotators", "Second,3", "--missing", "")
+    assert any(line.startswith("second / first 5 0.600") for line in lines)
+
+
+def test_a_table_without_annotators_is_refused(capsys):
+    assert main(["agreement", "reviews.csv"]) == 1
+    assert "--annotators" in capsys.readouterr().err
+
+
+def test_the_senticomments_verification_set_is_read_as_published(shared, capsys):
+    from sklearn.metrics import cohen_kappa_score
+
+    path = shared("files/SentiComments.SR.verif.movies.txt")
+    rows = [line.split("\t")[:2] for line in path.read_text("utf-8").replace("\ufeff", "").splitlines()]
+    lines = agreed(capsys, path)
+    assert lines[0] == "Items: 464; annotators: 6; distinct labels: 10; missing labels: 0"
+    assert lines[3].split()[5] == f"{cohen_kappa_score(*zip(*rows, strict=True)):.3f}"
