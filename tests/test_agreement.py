@@ -98,7 +98,7 @@ def test_annotators_who_share_no_item_form_no_pair():
     ("arguments", "error", "message"),
     [
         ([[["a", "b"], ["a", "a"]]], TypeError, "which labels are whose"),
-        (["ab", "ab"], TypeError, "one value for each row"),
+        (["ab", "ab"], TypeError, "single str"),
         ([{"a": [1]}], ValueError, "2 to 200 annotators"),
         ([np.zeros((2, 5000))], ValueError, "not 5000"),
         ([[1, 2], [1]], ValueError, "from 1 to 2 labels"),

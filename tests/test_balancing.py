@@ -2,13 +2,13 @@ import random
 from collections import Counter
 
 import numpy as np
-import pairing_reference as reference
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
 from fastsent import balance
+from tests import pairing_reference as reference
 
 
 def texts_of(lengths):

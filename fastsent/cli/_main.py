@@ -20,7 +20,6 @@ import fastsent
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
     "train": "train a model on labelled texts",
-    # name: what it does
     "balance": "even out a corpus's classes by source, length and score",
     "agreement": "measure how far annotators agree",
 }

@@ -1,6 +1,6 @@
 """Turning a column of labels, sources or ratings into small integers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import filterfalse
 from typing import Any
 
@@ -10,16 +10,6 @@ from fastsent.data.columns import tidy
 from fastsent.data.labelled import label_key
 
 ABSENT = -1
-
-
-def as_list(column: Iterable[Any], name: str) -> list[Any]:
-    """The Python values of a sequence, or of a NumPy, pandas, polars or Arrow column."""
-    if isinstance(column, str | bytes | Mapping) or not isinstance(column, Iterable):
-        raise TypeError(f"{name} must hold one value for each row, but it is a {type(column).__name__}.")
-    for method in ("to_pylist", "tolist", "to_list"):
-        if hasattr(column, method):
-            return getattr(column, method)()
-    return list(column)
 
 
 def is_absent(value: Any) -> bool:

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from fastsent.data._categories import ABSENT, as_list, categorise
+from fastsent._batches import as_list
+from fastsent.data._categories import ABSENT, categorise
 from fastsent.data._text_table import aligned
 
 MAX_ANNOTATORS = 200
@@ -128,7 +129,7 @@ def agreement(*annotations: Any, missing: Iterable[Any] = (), confidence: float 
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1, like 0.95, but it is {confidence}.")
     names, columns = _columns(annotations)
-    labels, codes = categorise(list(chain.from_iterable(columns)), as_list(missing, "missing"))
+    labels, codes = categorise(list(chain.from_iterable(columns)), as_list(missing, "missing values"))
     codes = codes.reshape(len(names), -1)
     if len(labels) > MAX_LABELS:
         widest = max(zip(names, codes, strict=True), key=lambda column: len(np.unique(column[1])))[0]
@@ -184,7 +185,7 @@ def _columns(annotations: tuple[Any, ...]) -> tuple[list[Any], list[list[Any]]]:
         raise ValueError(
             f"Agreement needs 2 to {MAX_ANNOTATORS} annotators, a column each, not {len(named)}."
         )
-    columns = [as_list(column, f"Annotator {name!r}") for name, column in named]
+    columns = [as_list(column, "labels") for _, column in named]
     if len(sizes := {len(column) for column in columns}) > 1:
         raise ValueError(
             f"The annotators have from {min(sizes)} to {max(sizes)} labels. Use None for a missing one."

@@ -8,12 +8,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from fastsent.data._categories import ABSENT, as_list, categorise, is_absent
+from fastsent._batches import as_list
+from fastsent.data._categories import ABSENT, categorise, is_absent
 from fastsent.data.corpus_report import Corpus, CorpusReport, describe, texts_at
 from fastsent.data.labelled import label_key
 from fastsent.data.pairing import Rows, pair
 from fastsent.data.ratings import UNRATED, Scale, read_ratings
+from fastsent.features.words import count_words
 
 METHODS = ("paired", "random")
 MAX_CLASSES = 1000  # more is a column of ids or texts, taken for labels
@@ -185,13 +188,11 @@ def _gather(
     keep: Iterable[Any] | None,
 ) -> tuple[Corpus, int]:
     """Check and encode `balance`'s input. Also gives the sum of a score and its inverse."""
-    from fastsent.features.words import count_words
-
     if labels is None and scores is None:
         raise ValueError("Balancing needs labels, or scores from which to derive them.")
     if scale is not None and scores is None:
         raise ValueError("A scale is given, but no scores.")
-    held: Any = texts if hasattr(texts, "to_pylist") or hasattr(texts, "to_list") else as_list(texts, "texts")
+    held: Any = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else as_list(texts)
     lengths = count_words(held).astype(np.int64)
     wordless = np.flatnonzero(lengths == 0)
     empty = wordless[[is_absent(text) for text in texts_at(held, wordless)]]
@@ -230,7 +231,7 @@ def _choose_classes(
     found = ", ".join(f"{names[code]!r:.40}" for code in chosen[:10]) + ", ..." * (len(chosen) > 10) or "none"
     if keep is not None:
         index = {label_key(names[code]): code for code in chosen}
-        wanted = as_list(keep, "classes")
+        wanted = as_list(keep, "class names")
         if unknown := [name for name in wanted if label_key(name) not in index]:
             raise ValueError(f"There is no class {unknown[0]!r}. The classes are: {found}.")
         chosen = sorted({index[label_key(name)] for name in wanted})

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastsent.data._categories import as_list
+from fastsent._batches import as_list
 from fastsent.data._text_table import aligned
+from fastsent.features.words import count_distinct_words
 
 _BLOCK = 4096
 _FOLDS = 5
@@ -94,7 +95,7 @@ def texts_at(texts: Sequence[Any], rows: np.ndarray) -> Iterator[Any]:
     wanted = np.bincount(rows, minlength=len(texts)) > 0
     for start in np.unique(rows // _BLOCK) * _BLOCK:
         block = slice(start, start + _BLOCK)
-        yield from compress(as_list(texts[block], "texts"), wanted[block].tolist())
+        yield from compress(as_list(texts[block]), wanted[block].tolist())
 
 
 def describe(corpus: Corpus, members: Sequence[np.ndarray]) -> CorpusReport:
@@ -103,7 +104,6 @@ def describe(corpus: Corpus, members: Sequence[np.ndarray]) -> CorpusReport:
     Rows at the same place in their classes share a fold. Partners must: with its twin of another class among
     the training rows, a text would be guessed wrongly more often than by chance.
     """
-    from fastsent.features.words import count_distinct_words
 
     def by_class(values: Any) -> dict[Any, Any]:
         return dict(zip(corpus.classes, values, strict=True))

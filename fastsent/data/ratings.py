@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastsent.data._categories import ABSENT, as_list, categorise, is_absent
+from fastsent._batches import as_list
+from fastsent.data._categories import ABSENT, categorise, is_absent
 from fastsent.data.columns import tidy
 from fastsent.data.labelled import label_key
 
