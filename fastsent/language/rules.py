@@ -1,8 +1,8 @@
 """Read a stemmer's table of rules (docs/stemmers.md) and compile it for the suffix engine."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from .._ext.suffixes import SuffixTable
@@ -34,10 +34,26 @@ class Stage(NamedTuple):
     lines: list[Line]
 
 
+class Coding:
+    """A table's `code` lines, applied as the engine does: from left to right, the first that matches."""
+
+    def __init__(self, codes: list[tuple[str, str]]) -> None:
+        self.apply = _replacer(codes)
+        self.undo = _replacer([(code, plain) for plain, code in codes])
+
+
+def _replacer(pairs: list[tuple[str, str]]) -> Callable[[str], str]:
+    if not pairs:
+        return str
+    new = dict(reversed(pairs))
+    return partial(re.compile("|".join(re.escape(old) for old, _ in pairs)).sub, lambda old: new[old[0]])
+
+
 class Rules:
     """A parsed table."""
 
     def __init__(self, text: str, source: str) -> None:
+        self.accuracy: float | None = None
         self.vowels = ""
         self.codes: list[tuple[str, str]] = []
         self.stages: list[Stage] = []
@@ -75,6 +91,8 @@ class Rules:
                 self._letters.update(SERBIAN_LETTERS)
             case ["letter", old, new]:
                 self._letters.update(checked_letters("letters", {old: new}))
+            case ["accuracy", share] if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", share):
+                self.accuracy = float(share)
             case ["vowels", vowels] if re.fullmatch("[a-z]+", vowels):
                 self.vowels = vowels
             case ["code", plain, code] if re.fullmatch(r"[^^~]{1,2} [a-z][\^~]", f"{plain} {code}"):
@@ -161,6 +179,7 @@ def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
                 places = []
                 for barred, context in contexts:
                     needed = len(encode(context).decode(errors="replace")) + bool(barred) + before
+                    needed *= bool(barred or before)
                     places.append((encode(context), barred.encode(), min(255, max(shortest, needed))))
                 cuts = sorted(map(encode, endings), key=len)
                 groups.append((places, cuts, added, shortest_word, bool(needs_vowel), 0))

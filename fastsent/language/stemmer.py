@@ -1,6 +1,7 @@
 """Stemmers: a table of suffix rules each, all run by one compiled engine."""
 
 import os
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -24,6 +25,12 @@ class Stemmer:
     name : str, default="custom"
         Shown in descriptions and errors.
 
+    Attributes
+    ----------
+    table, name : str
+    accuracy : float or None
+        For an induced stemmer, the share of held-out word forms that were cut in the right place.
+
     Examples
     --------
     >>> import fastsent
@@ -33,15 +40,85 @@ class Stemmer:
     """
 
     def __init__(self, table: str, name: str = "custom") -> None:
+        if not isinstance(table, str):
+            raise TypeError(
+                f"table is a {type(table).__name__}, but a str is needed; see Stemmer.load for files."
+            )
         self.table = table
         self.name = name
         self.rules = _parse(table, name)
+        self.accuracy = self.rules.accuracy
+
+    @classmethod
+    def induce(
+        cls,
+        pairs: Iterable[tuple[str, str]] | Mapping[str, str],
+        method: str = "optimal",
+        *,
+        min_gain: int = 3,
+        shortest_word: int = 4,
+        held_out: float = 0.1,
+        header: str = "",
+        name: str = "induced",
+        random_state: int = 0,
+    ) -> "Stemmer":
+        """Learn a stemmer for any language that inflects by suffixes, by Kešelj and Šipka's method.
+
+        Parameters
+        ----------
+        pairs : iterable of (str, str), dict, or data frame of two columns
+            Word forms and their lemmas, in any case and order.
+        method : {"optimal", "greedy"}, default="optimal"
+            "optimal" lets the letters before a suffix decide whether it is cut. "greedy" gives a short
+            list of suffixes that are always cut.
+        min_gain : int, default=3
+            How many more forms a rule must put right than wrong. Higher gives a smaller table.
+        shortest_word : int, default=4
+            Shorter words are left as they are.
+        held_out : float, default=0.1
+            The share of lemmas kept out of a second induction, and stemmed by it to give `accuracy`.
+            The stemmer returned has learnt from all of them. 0 skips the measurement.
+        header : str, default=""
+            The table's first lines: comments, and `letters`, `letter` or `code` lines, which apply
+            to the pairs too.
+        name : str, default="induced"
+        random_state : int, default=0
+            Picks the held-out lemmas.
+
+        Returns
+        -------
+        Stemmer
+
+        Examples
+        --------
+        >>> import fastsent
+        >>> verbs = ["walk", "jump", "paint", "climb", "follow", "open"]
+        >>> pairs = [(verb + suffix, verb) for verb in verbs for suffix in ["s", "ed", "ing"]]
+        >>> stemmer = fastsent.Stemmer.induce(pairs)
+        >>> fastsent.stem(["Talking", "talked"], stemmer), stemmer.accuracy
+        (['talk', 'talk'], 1.0)
+        """
+        from .induction import induce_table
+
+        def run(words: list[str], table: str) -> list[str]:
+            return stem(words, cls(table, name))
+
+        return cls(
+            induce_table(pairs, run, method, min_gain, shortest_word, held_out, header, random_state), name
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Stemmer":
-        """Read a table from a UTF-8 text file. A wrong rule raises a ValueError that names its line."""
+        """Read a table from a UTF-8 text file, or one of Kešelj and Šipka's own two-column files.
+
+        A wrong rule raises a ValueError that names its line.
+        """
+        from .endings import from_two_columns, has_two_columns
+
+        name = os.path.basename(path)
         with open(path, encoding="utf-8-sig") as file:
-            return cls(file.read(), os.path.basename(path))
+            text = file.read()
+        return cls(from_two_columns(text, name) if has_two_columns(text) else text, name)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as UTF-8 text."""
@@ -91,8 +168,8 @@ def stem(words: Texts, stemmer: str | Stemmer = "ljubesic-pandzic") -> list[str]
     Examples
     --------
     >>> import fastsent
-    >>> fastsent.stem(["Odličnog", "ФИЛМОВИМА"])
-    ['odličn', 'film']
+    >>> fastsent.stem(["Odličnog", "ГЛУМЦИМА"])
+    ['odličn', 'glumc']
     """
     from .._ext.stem import stem_batches
 
