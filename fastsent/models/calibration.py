@@ -17,6 +17,11 @@ class Layer(NamedTuple):
     mixing: np.ndarray | None = None
     offsets: np.ndarray | None = None
 
+    def scores(self, margins: np.ndarray) -> np.ndarray:
+        # einsum, unlike BLAS, adds in one order whatever the number of threads.
+        mixed = margins if self.mixing is None else np.einsum("ij,jk->ik", margins, self.mixing)
+        return mixed if self.offsets is None else mixed + self.offsets
+
 
 def fit_layer(
     margins: np.ndarray, codes: np.ndarray, weights: np.ndarray, expected: float, shifts: bool, mixes: bool
@@ -37,10 +42,9 @@ def fit_layer(
         )
 
     def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        # einsum, unlike BLAS, adds in one order whatever the number of threads.
-        sharpness, mixing, offsets = unpack(steps)
-        scores = margins if mixing is None else np.einsum("ij,jk->ik", margins, mixing)
-        logits = sharpness * (scores if offsets is None else scores + offsets)
+        layer = unpack(steps)
+        sharpness = layer.sharpness
+        logits = sharpness * layer.scores(margins)
         logs = log_softmax(np.hstack([np.zeros_like(logits), logits]) if n_scores == 1 else logits, axis=1)
         errors = np.exp(logs)
         errors[chosen] -= 1

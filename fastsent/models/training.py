@@ -1,5 +1,6 @@
 """Train on some rows of a counted corpus: weigh, solve and calibrate. Cross-validation uses it too."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,7 +49,11 @@ class Fit(NamedTuple):
 
 def train(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
     """`codes` and `weights` go with `rows`. No weight is 0, and every class up to codes.max() has a row."""
-    layer = _calibrate(recipe, counts, rows, codes, weights)
+
+    def margins_of(kept: np.ndarray, left: np.ndarray) -> np.ndarray:
+        return _fit(recipe, counts, rows[kept], codes[kept], weights[kept]).scores(counts, rows[left])
+
+    layer = calibrate(recipe, counts, rows, codes, weights, margins_of)
     weighting, coef, intercept, _ = _fit(recipe, counts, rows, codes, weights)
     if layer.mixing is not None:
         coef, intercept = (
@@ -63,23 +68,33 @@ def train(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, w
 def _fit(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
     weighting = fit_weighting(recipe.weighting, counts, rows, codes)
     solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
-    if codes.max() >= MOST_DENSE_SCORES and recipe.linear.algorithm != "mnb":
-        coef, intercept = zip(*((_pruned(coef), intercept) for coef, intercept in solved), strict=True)
+    if prunes(recipe.linear, codes):
+        coef, intercept = zip(*((pruned(coef), intercept) for coef, intercept in solved), strict=True)
         return Fit(weighting, vstack(coef, format="csr"), np.array(intercept), 1.0)
     coef, intercept = zip(*solved, strict=True)
     return Fit(weighting, np.array(coef), np.array(intercept), 1.0)
 
 
-def _pruned(coef: np.ndarray) -> csr_array:
+def prunes(options: LinearOptions, codes: np.ndarray) -> bool:
+    return codes.max() >= MOST_DENSE_SCORES and options.algorithm != "mnb"
+
+
+def pruned(coef: np.ndarray) -> csr_array:
     """Without the smallest weights, which together hold PRUNED_SHARE of the sum of squares."""
     squares = np.sort(coef[coef != 0] ** 2)
     least = squares[np.searchsorted(np.cumsum(squares), PRUNED_SHARE * squares.sum())] if len(squares) else 0
     return csr_array((coef * (coef**2 >= least))[None])
 
 
-def _calibrate(
-    recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
+def calibrate(
+    recipe: Recipe,
+    counts: Counts,
+    rows: np.ndarray,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    margins_of: Callable[[np.ndarray, np.ndarray], np.ndarray],
 ) -> Layer:
+    """`margins_of(kept, left)` fits on the first places in `rows`, and gives the margins of the second."""
     usual = USUAL_SHARPNESS[recipe.linear.algorithm]
     sizes = np.bincount(codes)
     # A class with fewer texts than folds is in every fold's training rows, and is never held out.
@@ -95,10 +110,9 @@ def _calibrate(
         if share < 1:
             kept, left = _sample(kept, codes, share), _sample(left, codes, ENOUGH_HELD_OUT / len(left))
         try:
-            fit = _fit(recipe, counts, rows[kept], codes[kept], weights[kept])
+            margins.append(margins_of(kept, left))
         except NoFeaturesError:
             return Layer(usual)
-        margins.append(fit.scores(counts, rows[left]))
         held_out.append(left)
         if sum(map(len, held_out)) >= ENOUGH_HELD_OUT * (share >= 1):
             break
