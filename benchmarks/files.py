@@ -8,6 +8,7 @@ Wabbit are trained on every second one. POSIX only.
 """
 
 import argparse
+import compileall
 import os
 import re
 import statistics
@@ -148,6 +149,7 @@ def main():
     data = args.corpus and read_labelled(args.corpus)
     texts, labels = (data.texts, data.labels.tolist()) if data else corpora.load("imdb")
     texts = [" ".join(text.splitlines()) for text in texts]
+    compileall.compile_dir(Path(fastsent.__file__).parent, quiet=1)  # as an install does
     with tempfile.TemporaryDirectory() as folder:
         model = args.model or Path(folder, "trained.model")
         if not args.model:

@@ -6,7 +6,7 @@ small job. The paths for lines, CSV and Parquet build their arrays from buffers 
 
 import datetime
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,38 +25,38 @@ _TYPES: list[tuple[set[Any], pa.DataType]] = [
 ]
 
 
-def _from_bytes(parts: Sequence[bytes]) -> pa.Array:
+def _bits(mask: np.ndarray | None) -> pa.Buffer | None:
+    return None if mask is None else pa.py_buffer(np.packbits(mask, bitorder="little"))
+
+
+def from_utf8(parts: Sequence[bytes], valid: np.ndarray | None = None) -> pa.Array:
     offsets = np.zeros(len(parts) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, parts), np.int32, len(parts)), out=offsets[1:])
-    return pa.StringArray.from_buffers(len(parts), pa.py_buffer(offsets), pa.py_buffer(b"".join(parts)))
+    return pa.Array.from_buffers(
+        pa.string(), len(parts), [_bits(valid), *map(pa.py_buffer, [offsets, b"".join(parts)])]
+    )
 
 
-def strings(values: Iterable[str]) -> pa.Array:
-    """A string array. A lone surrogate, which UTF-8 cannot hold, becomes a question mark."""
-    return _from_bytes([value.encode(errors="replace") for value in values])
+def strings(values: Sequence[Any]) -> pa.Array:
+    """Values as strings, and None as null. A lone surrogate, which UTF-8 cannot hold, becomes "?"."""
+    valid = np.array([value is not None for value in values]) if None in values else None
+    return from_utf8(
+        [b"" if value is None else str(value).encode(errors="replace") for value in values], valid
+    )
 
 
-def string(value: str) -> pa.Scalar:
-    return strings([value])[0]
-
-
-def one_cell(data: bytes) -> pa.Array:
-    """An array whose only string is `data`, which is valid UTF-8."""
-    return _from_bytes([data])
+def is_valid_utf8(data: bytes) -> bool:
+    try:
+        from_utf8([data]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def from_numpy(values: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
     """An array of numbers or booleans that is null where `valid` is false."""
-    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bits, pa.py_buffer(data)])
-
-
-def string_bytes(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """A string array's bytes, and the offsets of its cells within them."""
-    _, offsets, data = cells.buffers()
-    bounds = np.frombuffer(offsets, np.int32)[cells.offset : cells.offset + len(cells) + 1]
-    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [_bits(valid), data])
 
 
 def kinds_of(values: Sequence[Any]) -> set[Any]:
@@ -77,15 +77,10 @@ def type_for(kinds: set[Any]) -> pa.DataType:
 def from_values(values: Sequence[Any], type_: pa.DataType) -> pa.Array:
     """An array of Python values, of the type that `type_for` chose."""
     if type_ == pa.json_():
-        return from_values(
-            [None if v is None else json.dumps(v, ensure_ascii=False) for v in values], pa.string()
+        return strings(
+            [None if value is None else json.dumps(value, ensure_ascii=False) for value in values]
         ).cast(type_)
-    if type_ != pa.string():
-        return pa.array(values, type_)
-    try:
-        return pa.array(values, type_)
-    except (pa.ArrowTypeError, UnicodeEncodeError):
-        return pa.array([None if v is None else str(v).encode(errors="replace") for v in values], type_)
+    return strings(values) if type_ == pa.string() else pa.array(values, type_)
 
 
 def is_text(type_: pa.DataType) -> bool:

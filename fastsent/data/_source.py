@@ -10,13 +10,15 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
 
 import numpy as np
 
-BLOCK_BYTES = 4 << 20
+from fastsent.data._arrays import is_valid_utf8
+
+BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 256 << 10
 RECORD_LIMIT = 64 << 20
 
@@ -48,13 +50,17 @@ def check_record_size(size: int, line: int) -> None:
         )
 
 
-def undecodable(error: UnicodeDecodeError, encoding: str, line: int = 1) -> ValueError:
+@contextmanager
+def decoding(encoding: str, line: int = 1, where: str = "") -> Iterator[None]:
     """Word a failure to decode bytes that begin on `line`."""
-    line += error.object[: error.start].decode(encoding, "replace").count("\n")
-    return ValueError(
-        f"line {line} is not valid {encoding}; name the file's encoding with --encoding "
-        "(such as windows-1250, windows-1251 or utf-16)"
-    )
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        raise ValueError(
+            f"{where}line {line} is not valid {encoding}; name the file's encoding with --encoding "
+            "(such as windows-1250, windows-1251 or utf-16)"
+        ) from None
 
 
 class Source:
@@ -100,12 +106,9 @@ class Source:
         while more:
             data = self._read()
             more = bool(data)
-            try:
-                text = decoder.decode(data, final=not more)
-            except UnicodeDecodeError as error:
-                raise undecodable(error, encoding, line) from None
-            data = data if is_utf8 else text.encode()
-            del text
+            if not is_utf8:
+                with decoding(encoding, line):
+                    data = decoder.decode(data, final=not more).encode()
             if self._size:
                 self.progress = self._file.tell() / self._size
             seen_lf = seen_lf or b"\n" in data
@@ -116,6 +119,9 @@ class Source:
                 data += b"\n"
             if end := data.rfind(b"\n") + 1:
                 block, rest = b"".join([rest, memoryview(data)[:end]]), data[end:]
+                if is_utf8 and not is_valid_utf8(block):  # decoding is slower, but says where it fails
+                    with decoding(encoding, line):
+                        block.decode()
                 yield line, block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
                 line += count_lines(block)
             else:

@@ -3,9 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -20,9 +21,9 @@ from fastsent.data.reader import Path, TableReader
 from fastsent.data.writer import output_format as choose_format
 from fastsent.data.writer import protect_input, write_table
 from fastsent.models.loading import as_model
-from fastsent.models.model import Model
 
 _MOST_PROBABILITIES = 1 << 19  # in one batch, so that short texts and many classes take no more memory
+_MOST_THREADS = 8  # more would hold more batches, and wait for the one that reads and writes
 _SHOWN_DECIMALS = 4
 
 Batches = Generator[pa.RecordBatch, None, None]
@@ -54,40 +55,27 @@ class Summary:
     def records(self) -> int:
         return sum(self.counts.values()) + self.declined
 
-
-def _ahead(batches: Batches, enabled: bool) -> Batches:
-    """The same batches, each made in a thread while the one before it is used."""
-    with closing(batches), ThreadPoolExecutor(1) as pool:
-        if not enabled:
-            yield from batches
-            return
-        coming = pool.submit(next, batches, None)
-        while (batch := coming.result()) is not None:
-            coming = pool.submit(next, batches, None)
-            yield batch
+    def _count(self, labels: pa.Array, text_bytes: int) -> None:
+        for found in labels.drop_null().value_counts().to_pylist():
+            self.counts[found["values"]] += found["counts"]
+        self.declined += labels.null_count
+        self.text_bytes += text_bytes
 
 
-def _classified(
-    batches: Batches, reader: TableReader, model: Model, probabilities: bool, summary: Summary, **how: Any
-) -> Batches:
-    with closing(batches):
-        first = next(batches)
-        with reader.naming_errors():
-            text = text_column(
-                first.select([n for n in first.column_names if n != VERBATIM]), reader.options.text
-            )
-        predictions = Predictions(model, first.column_names, probabilities)
-        rows = _MOST_PROBABILITIES // len(model.classes) + 1
-        for whole in chain([first], batches):
-            for start in range(0, len(whole) or 1, rows):
-                batch = whole.slice(start, rows)
-                texts = batch[text] if text in batch.column_names else pa.nulls(len(batch), pa.string())
-                added = predictions.of(texts, **how)
-                for found in added.column(0).drop_null().value_counts().to_pylist():
-                    summary.counts[found["values"]] += found["counts"]
-                summary.declined += added.column(0).null_count
-                summary.text_bytes += texts.nbytes
-                yield predictions.added_to(batch, added)
+def _in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_threads: int) -> Batches:
+    """`map`, with threads that work a few items ahead."""
+    with ThreadPoolExecutor(n_threads) as pool:
+        pending: deque[Future[Any]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > n_threads + 1:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _slices(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
 
 
 def classify_file(
@@ -117,7 +105,7 @@ def classify_file(
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without one, CSV and JSON Lines stay as they are, and the rest is TSV.
     n_jobs : int, default -1
-        Threads for scoring. With more than one, reading and writing go on meanwhile.
+        Threads for scoring. With more than one, a file is read and written meanwhile.
     progress : callable, optional
         Called with the summary so far after each batch.
     **options
@@ -134,29 +122,42 @@ def classify_file(
     began = time.perf_counter()
     choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
     protect_input(source, destination)
-    model = as_model(model)
+    model, n_threads = as_model(model), count_workers(n_jobs)
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     decimals = _SHOWN_DECIMALS if os.fspath(destination) == "-" and sys.stdout.isatty() else None
-    # A thread that waits on a pipe or a keyboard could not be stopped.
-    threaded = count_workers(n_jobs) > 1 and os.fspath(source) != "-" and os.path.isfile(source)
-
-    def reported(batches: Batches) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            yield batch
-            summary.progress, summary.seconds = reader.progress, time.perf_counter() - began
-            if progress:
-                progress(summary)
-
-    with TableReader(source, **options) as reader:
-        default = reader.format if reader.format in ("csv", "jsonl") else "tsv"
-        format = choose_format(destination, output_format, default)
-        read = _ahead(
-            reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read"), threaded
+    with TableReader(source, **options) as reader, ExitStack() as threads:
+        format = choose_format(
+            destination, output_format, reader.format if reader.format in ("csv", "jsonl") else "tsv"
         )
-        classified = _classified(
-            read, reader, model, probabilities, summary, n_jobs=n_jobs, decimals=decimals
-        )
-        with closing(_ahead(classified, threaded)) as batches:
-            write_table(reported(batches), destination, format=format)
+        batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
+        first = next(batches)
+        with reader.naming_errors():
+            text = text_column(
+                first.select([n for n in first.column_names if n != VERBATIM]), reader.options.text
+            )
+        predictions = Predictions(model, first.column_names, probabilities)
+        parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
+
+        def classify(batch: pa.RecordBatch, n_jobs: int = 1) -> pa.RecordBatch:
+            texts = batch[text] if text in batch.column_names else pa.nulls(len(batch), pa.string())
+            return predictions.added_to(batch, predictions.of(texts, n_jobs, decimals))
+
+        def counted(done: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in done:
+                yield batch
+                summary._count(
+                    batch[predictions.schema.names[0]],
+                    batch[text].nbytes if text in batch.column_names else 0,
+                )
+                summary.progress, summary.seconds = reader.progress, time.perf_counter() - began
+                if progress:
+                    progress(summary)
+
+        # A pipe may pause, and what came before the pause should not wait in a queue.
+        if n_threads == 1 or reader.progress is None:
+            done: Iterable[pa.RecordBatch] = (classify(batch, n_threads) for batch in parts)
+        else:
+            done = threads.enter_context(closing(_in_threads(classify, parts, min(n_threads, _MOST_THREADS))))
+        write_table(counted(done), destination, format=format)
     summary.seconds = time.perf_counter() - began
     return summary

@@ -1,11 +1,12 @@
 """One writer for every format."""
 
 import gzip
+import io
 import os
 import stat
 import sys
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -60,6 +61,13 @@ def protect_input(source: Path, destination: Path) -> None:
         raise ValueError(f"{name} would overwrite the input; choose another output")
 
 
+def _standard_output() -> AbstractContextManager[Any]:
+    sys.stdout.flush()
+    if isinstance(sys.stdout.buffer, io.RawIOBase):  # under python -u, where a write may stop short
+        return open(sys.stdout.fileno(), "wb", closefd=False)
+    return nullcontext(sys.stdout.buffer)
+
+
 def _slices(table: pa.Table) -> list[pa.RecordBatch]:
     batches = table.to_batches(BLOCK_BYTES * len(table) // (table.nbytes + 1) + 1)
     return batches or [pa.RecordBatch.from_pylist([], table.schema)]
@@ -93,8 +101,7 @@ def write_table(table: Any, destination: Path, *, format: str | None = None) -> 
         raise ValueError("table has no batches, so its columns are not known; give at least an empty one")
     batches = chain([first], batches)
     with ExitStack() as stack:
-        sys.stdout.flush()
-        stream: Any = sys.stdout.buffer if path == "-" else stack.enter_context(atomic_write(path))
+        stream: Any = stack.enter_context(_standard_output() if path == "-" else atomic_write(path))
         if path.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
         if format in ("csv", "tsv"):

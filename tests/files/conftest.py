@@ -18,7 +18,7 @@ def save(tmp_path):
     return write
 
 
-@pytest.fixture(params=[4 << 20, 7], ids=["one block", "tiny blocks"])
+@pytest.fixture(params=[2 << 20, 7], ids=["one block", "tiny blocks"])
 def block_size(request, monkeypatch):
     monkeypatch.setattr("fastsent.data._source.BLOCK_BYTES", request.param)
 

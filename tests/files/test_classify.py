@@ -153,7 +153,7 @@ def test_redirected_streams_cannot_overwrite_the_input(save):
     assert (done.returncode, b"overwrite" in done.stderr, path.read_text()) == (1, True, "good\n")
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.parquet", "a.jsonl"])
 def test_classifying_imports_nothing_slow(tmp_path, name):
     write_table({"id": ["1"], "text": ["=good, fine"]}, tmp_path / name)
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], tmp_path / name, "--probabilities"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from fastsent.data._arrays import from_values
+from fastsent.data._arrays import strings
 from fastsent.data._source import Source
 from fastsent.data.columns import unique_names
 
@@ -58,5 +58,5 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
             elif not line.lower().startswith("@relation"):
                 raise ValueError(f"line {number} should be @relation, @attribute or @data in an ARFF file")
         if in_data:
-            columns = [from_values([row[i] for row in rows], pa.string()) for i in range(len(names))]
+            columns = [strings([row[i] for row in rows]) for i in range(len(names))]
             yield pa.RecordBatch.from_arrays(columns, unique_names(names))

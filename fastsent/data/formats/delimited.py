@@ -178,7 +178,7 @@ def _parse_strictly(data: bytes, dialect: _Dialect, first: int, last: bool) -> t
                 f"line {first + done} has a quote that is not closed, or text after a closing quote; "
                 'a quote within a quoted cell is written twice ("")'
             ) from None
-    columns = [strings(row[i] for row in rows) for i in range(dialect.width)]
+    columns = [strings([row[i] for row in rows]) for i in range(dialect.width)]
     return columns, len(data) - len("".join(lines[done:]).encode())
 
 

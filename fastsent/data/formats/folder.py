@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fastsent.data._arrays import strings
-from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source, undecodable
+from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
 from fastsent.data.formats.guess import ENDINGS, ending
 
 
@@ -32,10 +32,8 @@ def _text(source: Source, name: str) -> str:
         data = b"".join(iter(lambda: file.read(1 << 16) if file.tell() <= RECORD_LIMIT else b"", b""))
     if len(data) > RECORD_LIMIT:
         raise ValueError(f"{name} is over {RECORD_LIMIT >> 20} MB, which is the limit for one text")
-    try:
+    with decoding(source.options.encoding, where=f"{name}: "):
         return data.decode(source.options.encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{name}: {undecodable(error, source.options.encoding)}") from None
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:

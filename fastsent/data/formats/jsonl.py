@@ -1,33 +1,45 @@
 """JSON Lines: one object a line."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, BinaryIO
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from fastsent.data._arrays import as_text, from_values, jsonable, kinds_of, strings, type_for
+from fastsent.data._arrays import (
+    as_text,
+    from_utf8,
+    from_values,
+    is_text,
+    jsonable,
+    kinds_of,
+    strings,
+    type_for,
+)
 from fastsent.data._source import Block, Source
 
 # Marks a column that holds each record as it was written. The columns before it were parsed from it.
 VERBATIM = "\0verbatim"
 _KEY_LIMIT = 2000
 
+_decode = json.JSONDecoder().decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _parse(block: Block) -> tuple[list[str], dict[str, list[Any]]]:
+def _parse(block: Block) -> tuple[list[bytes], dict[str, list[Any]]]:
     """A block's filled lines, and its values by key."""
     lines, records = [], []
-    for number, line in enumerate(map(str.strip, block[1].decode().split("\n")), block[0]):
+    for number, line in enumerate(map(bytes.strip, io.BytesIO(block[1])), block[0]):
         if not line:
             continue
         try:
-            record = json.loads(line)
+            record = _decode(line.decode())
         except (ValueError, RecursionError) as error:
             record = getattr(error, "msg", error)
-            if not line.startswith("["):
+            if not line.startswith(b"["):
                 raise ValueError(f"line {number} is not one whole JSON object: {record}") from None
         if not isinstance(record, dict):
             raise ValueError(f"line {number} is not a JSON object; JSON Lines has one a line, and no array")
@@ -61,33 +73,39 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
 
 
 def read_verbatim(source: Source) -> Iterator[pa.RecordBatch]:
-    """One pass, for `write` alone: each batch has its own columns, and the lines they came from."""
+    """One pass, for `write` alone: each batch has the lines, and its own columns to take the texts from."""
     for block in source.blocks():
         lines, columns = _parse(block)
         if lines:
-            arrays = [from_values(values, type_for(kinds_of(values))) for values in columns.values()]
-            yield pa.RecordBatch.from_arrays([*arrays, strings(lines)], [*columns, VERBATIM])
+            types = (
+                pa.json_() if kinds_of(values) & {list, dict} else pa.string() for values in columns.values()
+            )
+            arrays = [*map(from_values, columns.values(), types), from_utf8(lines)]
+            yield pa.RecordBatch.from_arrays(arrays, [*columns, VERBATIM])
 
 
-def _values(column: pa.Array) -> list[Any]:
-    type_ = column.type
-    if type_ == pa.json_():
-        return [None if value is None else json.loads(value) for value in column.to_pylist()]
-    if pa.types.is_temporal(type_):
-        column = as_text(column)
-    return column.to_pylist() if column.type == pa.string() else jsonable(column.to_pylist())
+def _as_json(column: pa.Array) -> pa.Array:
+    if column.type == pa.json_():  # parsed again, since it may run over several lines
+        values = [None if value is None else _decode(value) for value in column.to_pylist()]
+    elif pa.types.is_temporal(column.type) or is_text(column.type):
+        values = as_text(column).to_pylist()
+    elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return strings(_encode(jsonable(column.to_pylist()))[1:-1].split(", "))  # one call for all
+    else:
+        values = jsonable(column.to_pylist())
+    return from_utf8([_encode(value).encode(errors="backslashreplace") for value in values])
 
 
 def write(batches: Iterable[pa.RecordBatch], stream: BinaryIO) -> None:
-    for batch in batches:
-        added = batch.schema.get_field_index(VERBATIM) + 1
-        names = batch.column_names[added:]
-        rows = zip(*map(_values, batch.columns[added:]), strict=True)
-        lines = [_encode(dict(zip(names, row, strict=True))) for row in rows]
+    nothing, brace, comma, end = strings(["", "{", ", ", "}\n"])
+    for batch in filter(len, batches):
+        pieces, added = [brace], batch.schema.get_field_index(VERBATIM) + 1
         if added:
-            opened = (line[:-1].rstrip() for line in batch.column(added - 1).to_pylist())
-            lines = [
-                new if old == "{" else f"{old}, {new[1:]}" for old, new in zip(opened, lines, strict=True)
-            ]
-        stream.write("\n".join([*lines, ""]).encode(errors="backslashreplace"))
+            lines = batch.column(added - 1)
+            opened = pc.binary_slice(lines.view(pa.binary()), 0, -1).view(pa.string())
+            pieces = [opened, pc.if_else(pc.match_substring_regex(lines, r"^\{\s*\}"), nothing, comma)]
+        for name, column in zip(batch.column_names[added:], batch.columns[added:], strict=True):
+            pieces += [strings([_encode(name) + ": "])[0], _as_json(column), comma]
+        rows = pc.binary_join_element_wise(*pieces[:-1], end, nothing)
+        stream.write(rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()])
         stream.flush()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastsent.data._arrays import one_cell, strings
+from fastsent.data._arrays import from_utf8, strings
 from fastsent.data._source import Source
 
 
@@ -13,5 +13,5 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     if not source.head():
         yield pa.RecordBatch.from_arrays([strings([])], ["text"])
     for _, block in source.blocks():
-        lines = pc.split_pattern(one_cell(block), "\n").values[:-1]
+        lines = pc.split_pattern(from_utf8([block]), "\n").values[:-1]
         yield pa.RecordBatch.from_arrays([pc.ascii_rtrim(lines, "\r") if b"\r" in block else lines], ["text"])
