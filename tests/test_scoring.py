@@ -16,6 +16,7 @@ import pytest
 import fastsent
 from benchmarks import baseline
 from benchmarks.generated import generate
+from fastsent.features.extractor import Extractor
 
 SAMPLES = ["Odličan film!", "", "Ужасно досадно 😡", None, "ok", "not good, but fun to watch", "Amélie"]
 COLUMNS = {
@@ -207,3 +208,14 @@ def test_model_may_be_a_name_a_path_a_model_or_a_classifier(tmp_path):
         fastsent.classify(["ok"], "defualt")
     with pytest.raises(ValueError, match="call fit"):
         fastsent.classify(["ok"], fastsent.Classifier())
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_every_instruction_set_and_a_full_cache_give_identical_scores(n_classes):
+    model = fastsent.Classifier().fit(*generate(120, 60, n_classes)).model_
+    texts = [*generate(50, 300, n_classes, seed=1)[0], *SAMPLES]
+    expected = model.scores(texts), model.classify(texts)
+    for level in range(3):
+        model._extractor = Extractor(model.contents.text, cache_bits=1, level=level)
+        assert np.array_equal(model.scores(texts), expected[0])
+        assert np.array_equal(model.classify(texts), expected[1])

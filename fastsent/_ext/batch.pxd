@@ -1,4 +1,4 @@
-from .common cimport Buffer
+from .common cimport Buffer, prefetch
 
 
 cdef enum Storage:
@@ -26,3 +26,10 @@ cdef class Batch:
     cdef bint is_full(self) noexcept
     cdef int add(self, const void* data, Py_ssize_t length, Storage storage) except -1
     cdef int add_object(self, object text) except -1
+
+
+cdef inline void prefetch_text(const Text* text) noexcept nogil:
+    """The hardware takes over after the first lines."""
+    cdef Py_ssize_t line
+    for line in range(min(text.length // 64 + 1, 40)):
+        prefetch(<const char*>text.data + 64 * line)

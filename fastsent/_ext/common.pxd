@@ -1,5 +1,5 @@
 # Small pieces that every kernel shares: intrinsics, growing buffers and the hash.
-from libc.stdint cimport uint8_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, realloc
 from libc.string cimport memcpy
 
@@ -56,11 +56,6 @@ cdef inline void* zeroed(size_t size) except NULL nogil:
     return memory
 
 
-cdef inline void* on_cache_line(void* memory) noexcept nogil:
-    """Round up to 64 bytes; the allocation must have that much to spare."""
-    return <void*>((<uintptr_t>memory + 63) & ~<uintptr_t>63)
-
-
 cdef inline uint64_t load(const uint8_t* data) noexcept nogil:
     cdef uint64_t value = 0
     memcpy(&value, data, 8)
@@ -75,10 +70,6 @@ cdef inline uint64_t mix(uint64_t value) noexcept nogil:
 
 cdef inline uint64_t with_kind(uint64_t hashed, uint64_t kind) noexcept nogil:
     return hashed & ~(15ULL << KIND_SHIFT) | kind << KIND_SHIFT
-
-
-cdef inline uint32_t kind_of(uint64_t key) noexcept nogil:
-    return key >> KIND_SHIFT & 7
 
 
 cdef inline bint starts_letter(uint8_t byte) noexcept nogil:

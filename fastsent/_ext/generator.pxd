@@ -1,11 +1,11 @@
 from libc.stdint cimport uint64_t
 
 from .batch cimport Text
-from .common cimport LONGEST_NGRAM, Buffer
+from .common cimport LONGEST_NGRAM
 from .lexicon cimport MOST_PREFIXES, Lexicon
 from .normalise cimport Normaliser
 from .split cimport Splitter
-from .tally cimport Feature, Tally
+from .tally cimport Tally
 
 cdef enum:
     BLOCK = 256  # tokens a pass: their working arrays fit the first-level cache
@@ -27,11 +27,7 @@ cdef class Generator:
     cdef uint64_t prefixes[(BLOCK + 1) * MOST_PREFIXES]
     cdef Py_ssize_t n_kept, n_prefixes
 
-    cdef Tally tally
-    cdef Buffer feature_buffer
-    # The last text's distinct features.
-    cdef Feature* features
-    cdef Py_ssize_t n_features
+    cdef Tally tally  # the last text's distinct features
 
     cdef int count(self, const Text* text) except -1 nogil
     cdef int begin(self, const Text* text) except -1 nogil

@@ -7,9 +7,9 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from .common cimport best_level, load, prefetch, rarely, reserve, with_kind
+from .common cimport best_level, load, prefetch, rarely, with_kind
 from .lexicon cimport CACHED_LENGTH, DROPPED, ENDS_SCOPE, NEGATES, Entry
-from .tally cimport add, drain, make_room
+from .tally cimport add, make_room, restart
 
 cdef uint64_t NEGATED = 0xA0761D6408BD642FULL  # XORed into a key; it leaves the kind's bits alone
 cdef uint64_t NGRAM_FACTOR = 0x9FB21C651E98DF25ULL
@@ -33,9 +33,8 @@ cdef class Generator:
         self.second_half = second_half
 
     def __dealloc__(self):
-        free(self.tally.slots)
-        free(self.tally.used.data)
-        free(self.feature_buffer.data)
+        free(self.tally.list_buffer.data)
+        free(self.tally.index_buffer.data)
 
     @property
     def is_bloated(self):
@@ -43,26 +42,24 @@ cdef class Generator:
         return self.normaliser.out.capacity > 1 << 21
 
     cdef int count(self, const Text* text) except -1 nogil:
-        """Fill `features`. An n-gram is in the second half if its last token is."""
+        """Fill `tally`. An n-gram is in the second half if its last token is."""
         cdef Py_ssize_t start = 0, stop, skipped
         cdef uint64_t step
         cdef int order, n_orders = self.longest - self.shortest + 1
         self.begin(text)
         cdef Py_ssize_t n_tokens = self.splitter.n_tokens, half = self.half
         cdef Py_ssize_t roomy = min(32 * n_tokens, 1 << 15)  # so empty that probing seldom branches
+        restart(&self.tally)
         while start < n_tokens:
             stop = min(start + <Py_ssize_t>BLOCK, half if start < half else n_tokens)
             step = 1 if start < half else 1 + (1ULL << 32)
             self.read_block(start, stop)
-            make_room(&self.tally, n_orders * self.n_kept + self.n_prefixes, roomy, &self.feature_buffer)
+            make_room(&self.tally, n_orders * self.n_kept + self.n_prefixes, roomy)
             for order in range(self.shortest, self.longest + 1):
                 skipped = self.n_incomplete(order)
                 add(&self.tally, &self.ngrams[order - 1][1] + skipped, self.n_kept - skipped, step)
             add(&self.tally, self.prefixes, self.n_prefixes, 1)
             start = stop
-        reserve(&self.feature_buffer, self.tally.size * sizeof(Feature))
-        self.features = <Feature*>self.feature_buffer.data
-        self.n_features = drain(&self.tally, self.features)
         return 0
 
     cdef int begin(self, const Text* text) except -1 nogil:

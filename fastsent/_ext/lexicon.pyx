@@ -1,12 +1,12 @@
 """What a token means: its traits, its stem's key and its prefixes' keys; and the cache that holds them."""
-import numpy as np
+from .._memory import aligned_bytes
 
 cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memmove
 
 from .common cimport (
-    PADDING, PREFIX, PUNCTUATION, WORD, load, mix, on_cache_line, rarely, reserve, starts_letter, with_kind,
+    PADDING, PREFIX, PUNCTUATION, WORD, load, mix, rarely, reserve, starts_letter, with_kind,
 )
 from .normalise cimport PUNCTUATION_TAG, SYMBOL_TAG
 from .suffixes cimport room_to_stem
@@ -23,8 +23,8 @@ cdef class Lexicon:
         int cache_bits,
     ):
         cdef int i
-        self.memory = np.zeros((sizeof(Entry) << cache_bits) + 64, np.uint8)
-        self.entries = <Entry*>on_cache_line(<void*><size_t>self.memory.__array_interface__["data"][0])
+        self.memory = aligned_bytes(sizeof(Entry) << cache_bits)
+        self.entries = <Entry*><size_t>self.memory.__array_interface__["data"][0]
         self.shift = 64 - cache_bits
         for i in range(1, CACHED_LENGTH + 1):
             self.head_masks[i] = ~0ULL >> 8 * max(0, 8 - i)

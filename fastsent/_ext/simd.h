@@ -63,6 +63,34 @@ FS_WITH_AVX2 static inline void fs_find_sets_avx2(const uint8_t *text, size_t n_
     }
 }
 
+/* Add up, lane by lane, the table rows whose tags match; return how many known words they stand for.
+   A feature is four words: its key's low half, its tag, its count and its late count. With one score,
+   two rows share the eight lanes, and n is even. */
+FS_WITH_AVX2 static inline uint32_t fs_add_rows_avx2(const void *features, const void *const *rows, size_t n,
+                                                     int n_scores, uint32_t word_limit, float *lanes) {
+    const __m128i *feature = (const __m128i *)features;
+    const int paired = n_scores == 1;
+    const __m256i tags = paired ? _mm256_setr_epi32(0, 0, 0, 0, 4, 4, 4, 4) : _mm256_setzero_si256();
+    const __m256i counts =
+        paired ? _mm256_setr_epi32(2, 2, 2, 3, 6, 6, 6, 7) : _mm256_setr_epi32(2, 2, 2, 2, 2, 3, 3, 3);
+    const __m256i last_word = _mm256_set1_epi32((int)(word_limit - 1));
+    __m256 sums = _mm256_setzero_ps();
+    __m256i known = _mm256_setzero_si256();
+    for (size_t i = 0; i < n; i += 1 + paired) {
+        __m256i row = paired ? _mm256_loadu2_m128i((const __m128i *)rows[i + 1], (const __m128i *)rows[i])
+                             : _mm256_loadu_si256((const __m256i *)rows[i]);
+        __m256i own = paired ? _mm256_loadu_si256((const __m256i *)(feature + i))
+                             : _mm256_broadcastsi128_si256(_mm_loadu_si128(feature + i));
+        __m256i hit = _mm256_cmpeq_epi32(_mm256_permutevar8x32_epi32(row, tags), _mm256_shuffle_epi32(own, 0x55));
+        __m256i count = _mm256_and_si256(_mm256_permutevar8x32_epi32(own, counts), hit);
+        __m256i absent = _mm256_cmpeq_epi32(count, _mm256_setzero_si256());
+        sums = _mm256_add_ps(sums, _mm256_castsi256_ps(_mm256_andnot_si256(absent, row)));
+        known = _mm256_add_epi32(known, _mm256_andnot_si256(_mm256_cmpgt_epi32(own, last_word), count));
+    }
+    _mm256_storeu_ps(lanes, sums);
+    return (uint32_t)_mm256_extract_epi32(known, 0) + (paired ? (uint32_t)_mm256_extract_epi32(known, 4) : 0);
+}
+
 /* Write base + the position of each set bit, and return their number. May write up to 64 entries. */
 FS_WITH_AVX512 static inline int fs_list_bits_avx512(uint64_t bits, uint32_t base, uint32_t *out) {
     const __m512i ramp = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
@@ -82,6 +110,7 @@ FS_WITH_AVX512 static inline int fs_list_bits_avx512(uint64_t bits, uint32_t bas
 /* Never called here: the level is always FS_PORTABLE. */
 #define fs_best_level() FS_PORTABLE
 #define fs_find_sets_avx2(text, n_blocks, sets, masks) ((void)0)
+#define fs_add_rows_avx2(features, rows, n, n_scores, word_limit, lanes) 0
 #define fs_list_bits_avx512(bits, base, out) 0
 #endif
 

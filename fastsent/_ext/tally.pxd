@@ -1,20 +1,24 @@
-# Counts one text's features by key, in an open-addressed table that stays in the cache.
+# Counts one text's features by key: a list in order of first appearance, under an open-addressed index
+# that is small enough to stay in the first-level cache.
 from libc.stdint cimport uint32_t, uint64_t
-from libc.stdlib cimport free
+from libc.string cimport memset
 
-from .common cimport Buffer, rarely, reserve, zeroed
+from .common cimport Buffer, rarely, reserve
 
 
 cdef struct Feature:
-    uint64_t key  # never 0, since every kind has a bit set
+    uint64_t key
     uint64_t counts  # in the whole text, and above that in its second half
 
 
 cdef struct Tally:
-    Feature* slots  # all empty between texts
-    size_t capacity, mask
-    Buffer used  # the slots taken, as uint32_t, in order of first appearance
+    Buffer list_buffer, index_buffer
+    Feature* features
     Py_ssize_t size
+    # Features are numbered on from one text to the next, and a slot below `first` counts as empty,
+    # so that the index seldom needs clearing.
+    uint32_t first
+    size_t mask, n_cleared
 
 
 cdef inline uint32_t whole_count(uint64_t counts) noexcept nogil:
@@ -25,64 +29,56 @@ cdef inline uint32_t late_count(uint64_t counts) noexcept nogil:
     return counts >> 32
 
 
-cdef inline size_t find(const Feature* slots, size_t mask, uint64_t key) noexcept nogil:
-    cdef size_t slot = key & mask
-    # One test for "neither this key nor empty": which of the two it is cannot be predicted.
-    while rarely(min(slots[slot].key ^ key, slots[slot].key)):
-        slot = (slot + 1) & mask
-    return slot
-
-
 cdef inline void add(Tally* tally, const uint64_t* keys, Py_ssize_t n_keys, uint64_t step) noexcept nogil:
     """Add `step` to each key's counts. The caller has made room."""
-    cdef Feature* slots = tally.slots
-    cdef uint32_t* used = <uint32_t*>tally.used.data
-    cdef size_t mask = tally.mask, slot
-    cdef Py_ssize_t size = tally.size, i
+    cdef uint32_t* slots = <uint32_t*>tally.index_buffer.data
+    cdef Feature* features = tally.features
+    cdef size_t mask = tally.mask, first = tally.first, size = tally.size, slot, place
+    cdef Py_ssize_t i
     cdef uint64_t key
     for i in range(n_keys):
+        # Whether a key is new cannot be predicted. So it goes at the end of the list in any case, and
+        # an empty slot, whose place wraps round to a huge number, leads there.
         key = keys[i]
-        slot = find(slots, mask, key)
-        used[size] = slot
-        size += slots[slot].key == 0
-        slots[slot].key = key
-        slots[slot].counts += step
+        features[size].key = key
+        features[size].counts = 0
+        slot = key & mask
+        place = min(slots[slot] - first, size)
+        while rarely(features[place].key != key):
+            slot = (slot + 1) & mask
+            place = min(slots[slot] - first, size)
+        size += slots[slot] < first
+        slots[slot] = place + first
+        features[place].counts += step
     tally.size = size
 
 
-cdef inline Py_ssize_t drain(Tally* tally, Feature* out) noexcept nogil:
-    """Move the features out, in order of first appearance."""
-    cdef Feature* slots = tally.slots
-    cdef const uint32_t* used = <const uint32_t*>tally.used.data
-    cdef Py_ssize_t size = tally.size, i
-    cdef Feature* slot
-    for i in range(size):
-        slot = &slots[used[i]]
-        out[i] = slot[0]
-        slot.key = slot.counts = 0
+cdef inline void restart(Tally* tally) noexcept nogil:
+    """Forget the features, without touching the list."""
+    tally.first += tally.size
     tally.size = 0
-    return size
+    if rarely(tally.first == 0 or tally.first >> 31):
+        tally.first, tally.n_cleared = 1, 0
 
 
-cdef inline int make_room(Tally* tally, size_t n_keys, size_t roomy_size, Buffer* spare) except -1 nogil:
-    """Allow for `n_keys` more. An empty table takes `roomy_size` slots if that is more than it needs."""
-    cdef size_t needed = 2 * (tally.size + n_keys), n_slots = 256
-    cdef Py_ssize_t i, size
-    cdef Feature* features
-    cdef Feature* slots
-    reserve(&tally.used, (tally.size + n_keys + 1) * sizeof(uint32_t))
-    if tally.size and needed <= tally.mask:
+cdef inline int make_room(Tally* tally, size_t n_keys, size_t roomy_size) except -1 nogil:
+    """Allow for `n_keys` more. An empty index takes `roomy_size` slots if that is more than it needs."""
+    cdef Py_ssize_t i, size = tally.size
+    cdef size_t needed = 2 * (size + n_keys), n_slots = 256
+    cdef Feature feature
+    reserve(&tally.list_buffer, (size + n_keys + 1) * sizeof(Feature))
+    tally.features = <Feature*>tally.list_buffer.data
+    if size and needed <= tally.mask:
         return 0
-    while n_slots < max(needed + 1, roomy_size):
+    restart(tally)
+    while n_slots < max(2 * needed, roomy_size):
         n_slots *= 2
-    reserve(spare, tally.size * sizeof(Feature))
-    features = <Feature*>spare.data
-    size = drain(tally, features)
-    if n_slots > tally.capacity:
-        slots = <Feature*>zeroed(n_slots * sizeof(Feature))
-        free(tally.slots)
-        tally.slots, tally.capacity = slots, n_slots
+    if n_slots > tally.n_cleared:
+        reserve(&tally.index_buffer, n_slots * sizeof(uint32_t))
+        memset(tally.index_buffer.data, 0, n_slots * sizeof(uint32_t))
+        tally.n_cleared = n_slots
     tally.mask = n_slots - 1
     for i in range(size):
-        add(tally, &features[i].key, 1, features[i].counts)
+        feature = tally.features[i]
+        add(tally, &feature.key, 1, feature.counts)
     return 0

@@ -1,6 +1,8 @@
 """Texts to sparse rows of counts: a column for each distinct key, or a fixed number of hashed columns."""
 import numpy as np
 
+from .._memory import aligned_bytes
+
 cimport cython
 from libc.stdint cimport int64_t, uint32_t
 from libc.stdlib cimport free
@@ -9,7 +11,7 @@ from libc.string cimport memcpy
 from .batch cimport Batch
 from .common cimport LATE_BIT, mix, prefetch, rarely, reserve
 from .generator cimport Generator
-from .tally cimport Feature, add, drain, late_count, make_room, whole_count
+from .tally cimport Feature, Tally, add, late_count, make_room, restart, whole_count
 
 cdef uint64_t LATE = 1ULL << LATE_BIT
 
@@ -61,7 +63,7 @@ cdef int grow(Vocabulary self, size_t needed) except -1:
         raise ValueError("The texts have more than 500 million distinct features; use fewer or shorter ones.")
     while n_slots <= needed + 1:
         n_slots *= 2
-    memory = np.zeros(n_slots * sizeof(Slot), np.uint8)  # NumPy asks for huge pages
+    memory = aligned_bytes(n_slots * sizeof(Slot))
     self.slots, self.mask = <Slot*><size_t>memory.__array_interface__["data"][0], n_slots - 1
     for i in range(n_old):
         if old[i].key:
@@ -84,8 +86,8 @@ cdef struct Cell:
 
 
 cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Cell* out) except -1 nogil:
-    cdef const Feature* features = generator.features
-    cdef Py_ssize_t i, n = 0, n_features = generator.n_features
+    cdef const Feature* features = generator.tally.features
+    cdef Py_ssize_t i, n = 0, n_features = generator.tally.size
     cdef uint32_t late
     cdef Slot* slot
     if grows:
@@ -111,21 +113,23 @@ cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Ce
 
 cdef Py_ssize_t hash_row(Generator generator, uint64_t n_columns, Cell* out) except -1 nogil:
     """Features that share a column are added up, by tallying them again with the column as the key."""
-    cdef Py_ssize_t i, late, n = 2 * generator.n_features
-    cdef Feature feature
-    cdef uint64_t key
-    make_room(&generator.tally, n, 4 * n, &generator.feature_buffer)
-    for i in range(generator.n_features):
-        feature = generator.features[i]
-        for late in range(1 + (late_count(feature.counts) != 0)):
-            key = ((mix(feature.key | late << LATE_BIT) >> 32) * n_columns >> 32) + 1
-            add(&generator.tally, &key, 1, whole_count(feature.counts >> 32 * late))
-    reserve(&generator.feature_buffer, n * sizeof(Feature))
-    generator.features = <Feature*>generator.feature_buffer.data
-    n = drain(&generator.tally, generator.features)
+    cdef Tally* tally = &generator.tally
+    cdef Py_ssize_t i, late, n = 0
+    cdef uint64_t key, counts
+    for i in range(tally.size):
+        for late in range(2):
+            counts = tally.features[i].counts >> 32 * late
+            key = tally.features[i].key | late << LATE_BIT
+            out[n] = Cell((mix(key) >> 32) * n_columns >> 32, whole_count(counts))
+            n += counts != 0
+    restart(tally)
+    make_room(tally, n, 0)
     for i in range(n):
-        out[i] = Cell(generator.features[i].key - 1, whole_count(generator.features[i].counts))
-    return n
+        key = out[i].column
+        add(tally, &key, 1, out[i].count)
+    for i in range(tally.size):
+        out[i] = Cell(tally.features[i].key, whole_count(tally.features[i].counts))
+    return tally.size
 
 
 def count_rows(Generator generator, Batch batch, Vocabulary vocabulary, bint grows, uint64_t n_hashed=0):
@@ -145,7 +149,7 @@ def count_rows(Generator generator, Batch batch, Vocabulary vocabulary, bint gro
             reserve(&buffer, (batch.length // 2) * sizeof(Cell))
             for row in range(batch.size):
                 generator.count(&batch.texts[row])
-                reserve(&buffer, (n + 2 * generator.n_features + 1) * sizeof(Cell))
+                reserve(&buffer, (n + 2 * generator.tally.size + 1) * sizeof(Cell))
                 cells = <Cell*>buffer.data + n
                 if n_hashed:
                     row_lengths[row] = hash_row(generator, n_hashed, cells)

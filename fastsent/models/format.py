@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from .._checks import flag, fraction, one_of, whole
+from .._memory import aligned_bytes
 from ..features.labels import LABEL_TYPES, MOST_CLASSES, label_array
 from ..features.options import VALUES, TextOptions
-from .table import Table, aligned_bytes, check_table
+from .table import Table, check_table
 
 MAGIC, VERSION = b"FASTSENT", 1
 FRAME = struct.Struct("<8sIIQQ")  # magic, version, CRC-32 of all that follows it, file size, header size

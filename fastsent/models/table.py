@@ -4,24 +4,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .._memory import aligned_bytes
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MOST_DENSE_SCORES = 7  # a row with this many fills one cache line
-_HUGE_PAGE = 1 << 21
 
 
 class Table(NamedTuple):
     pilots: np.ndarray  # uint16
     rows: np.ndarray  # uint32, (slots, width)
     weights: np.ndarray  # uint32, (entries, 2); empty when the rows are dense
-
-
-def aligned_bytes(size: int) -> np.ndarray:
-    """Zeros that start on a cache line; a large block starts on a huge page, which speeds up look-ups."""
-    step = _HUGE_PAGE if size >= _HUGE_PAGE else 64
-    memory = np.zeros(size + 2 * step, np.uint8)
-    return memory[-memory.__array_interface__["data"][0] % step :][:size]
 
 
 def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_array") -> Table:
