@@ -8,6 +8,7 @@ from fastsent.data._source import ReadOptions
 from fastsent.data.columns import KNOWN_NAMES, has_letters, name_key, tidy
 
 _TITLE_ROWS = 30  # how far down a header is looked for
+_LONE_TITLE_ROWS = 2  # in one column, a title looks just like a text
 
 Rows = Sequence[Sequence[str]]
 
@@ -76,6 +77,18 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
     return None
 
 
+def lone_header(rows: Rows, options: ReadOptions) -> int | None:
+    """The position of a known name that heads one column: in the first row, or set off from a title above."""
+    used = [i for i, row in enumerate(rows[:_TITLE_ROWS]) if filled(row)]
+    after_gaps = [i for i in used[1 : _LONE_TITLE_ROWS + 1] if i - 1 not in used]
+    named = (
+        i
+        for i in used[:1] + after_gaps
+        if filled(rows[i]) == 1 and names_columns(rows[i], rows[i + 1 :], options)
+    )
+    return next(named, None)
+
+
 def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
     """The position of a table's first row, and whether that row is a header.
 
@@ -89,6 +102,8 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
         return first, False
     if (named := named_header(rows, options)) is not None:
         return named, True
+    if (lone := lone_header(rows, options)) is not None and max(map(filled, rows)) == 1:
+        return lone, True
     usual = Counter(filled(rows[i]) for i in used).most_common(1)[0][0]
     wide = next(i for i in used if filled(rows[i]) >= min(usual, 2))
     if first < wide < _TITLE_ROWS and _votes(rows[wide], rows[wide + 1 :]) > 0:

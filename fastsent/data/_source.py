@@ -21,6 +21,7 @@ from fastsent.data._arrays import is_valid_utf8
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 256 << 10
 RECORD_LIMIT = 64 << 20
+_PAUSE_SECONDS = 0.002
 
 Block = tuple[int, bytes]  # the number of its first line, and lines that each end in LF
 
@@ -69,6 +70,7 @@ class Source:
     def __init__(self, path: str, options: ReadOptions, stack: ExitStack) -> None:
         self.path, self.options, self._stack = path, options, stack
         self.progress: float | None = None  # the share read so far, where the size is known
+        self.is_paused = False  # whether the next read may have to wait
         try:
             "".encode(options.encoding)
         except LookupError:
@@ -88,13 +90,15 @@ class Source:
 
     def _read(self) -> bytes:
         """A block's worth of bytes, or less when a pipe pauses, so that its lines are answered meanwhile."""
-        if self._size or self._stream is not self._file or os.name == "nt":
+        is_typed = self._file.isatty()
+        if self._size or self._stream is not self._file or (os.name == "nt" and not is_typed):
             return self._stream.read(BLOCK_BYTES)
         parts, size = [], 0
         while size < BLOCK_BYTES and (part := self._file.read1(1 << 16)):
             parts.append(part)
             size += len(part)
-            if self._file.isatty() or not select.select([self._file], [], [], 0.002)[0]:
+            self.is_paused = is_typed or not select.select([self._file], [], [], _PAUSE_SECONDS)[0]
+            if self.is_paused:
                 break
         return b"".join(parts)
 
@@ -115,7 +119,7 @@ class Source:
             if not seen_lf:  # CR alone ends lines only in a file without LF; the last may be half a CRLF
                 data, rest = rest + data, b""
                 data = data[:-1].replace(b"\r", b"\n") + data[-1:]
-            if not more and (rest or data):
+            if not more and rest + data not in (b"", codecs.BOM_UTF8):
                 data += b"\n"
             if end := data.rfind(b"\n") + 1:
                 block, rest = b"".join([rest, memoryview(data)[:end]]), data[end:]

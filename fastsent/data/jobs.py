@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from fastsent._batches import count_workers
 from fastsent.data._predictions import Predictions
+from fastsent.data._source import Source
 from fastsent.data.columns import text_column
 from fastsent.data.formats.jsonl import VERBATIM
 from fastsent.data.reader import Path, TableReader
@@ -62,13 +63,13 @@ class Summary:
         self.text_bytes += text_bytes
 
 
-def _in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_threads: int) -> Batches:
-    """`map`, with threads that work a few items ahead."""
+def _in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_threads: int, source: Source) -> Batches:
+    """`map`, with threads that work a few items ahead. When a pipe pauses, all that came is answered."""
     with ThreadPoolExecutor(n_threads) as pool:
         pending: deque[Future[Any]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > n_threads + 1:
+            while len(pending) > (0 if source.is_paused or n_threads == 1 else n_threads + 1):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
@@ -105,7 +106,7 @@ def classify_file(
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without one, CSV and JSON Lines stay as they are, and the rest is TSV.
     n_jobs : int, default -1
-        Threads for scoring. With more than one, a file is read and written meanwhile.
+        Threads for scoring, eight at most. With more than one, the file is read and written meanwhile.
     progress : callable, optional
         Called with the summary so far after each batch.
     **options
@@ -122,7 +123,7 @@ def classify_file(
     began = time.perf_counter()
     choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
     protect_input(source, destination)
-    model, n_threads = as_model(model), count_workers(n_jobs)
+    model, n_threads = as_model(model), min(count_workers(n_jobs), _MOST_THREADS)
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     decimals = _SHOWN_DECIMALS if os.fspath(destination) == "-" and sys.stdout.isatty() else None
     with TableReader(source, **options) as reader, ExitStack() as threads:
@@ -138,9 +139,9 @@ def classify_file(
         predictions = Predictions(model, first.column_names, probabilities)
         parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
 
-        def classify(batch: pa.RecordBatch, n_jobs: int = 1) -> pa.RecordBatch:
+        def classify(batch: pa.RecordBatch) -> pa.RecordBatch:
             texts = batch[text] if text in batch.column_names else pa.nulls(len(batch), pa.string())
-            return predictions.added_to(batch, predictions.of(texts, n_jobs, decimals))
+            return predictions.added_to(batch, predictions.of(texts, 1, decimals))
 
         def counted(done: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in done:
@@ -153,11 +154,7 @@ def classify_file(
                 if progress:
                     progress(summary)
 
-        # A pipe may pause, and what came before the pause should not wait in a queue.
-        if n_threads == 1 or reader.progress is None:
-            done: Iterable[pa.RecordBatch] = (classify(batch, n_threads) for batch in parts)
-        else:
-            done = threads.enter_context(closing(_in_threads(classify, parts, min(n_threads, _MOST_THREADS))))
+        done = threads.enter_context(closing(_in_threads(classify, parts, n_threads, reader._source)))
         write_table(counted(done), destination, format=format)
     summary.seconds = time.perf_counter() - began
     return summary

@@ -107,6 +107,8 @@ def test_quotes_between_tabs_may_be_plain_text(save, block_size, short_sample, t
     ("content", "texts"),
     [
         ('text\ngood\n\n"bad, sadly"\n\n', ["good", "", "bad, sadly", ""]),
+        ("Izvoz komentara za maj\n\nKomentar\ndobar\n\nloš, baš\n", ["dobar", "", "loš, baš"]),
+        ("text\n\nreview\ngood\n", ["", "review", "good"]),
         ("Komentar\ndobar, ali dug\nloš, baš\n", ["dobar, ali dug", "loš, baš"]),
         (
             "The first line is a text.\nSo is this, too\nAnd this\n",
@@ -116,6 +118,19 @@ def test_quotes_between_tabs_may_be_plain_text(save, block_size, short_sample, t
 )
 def test_one_column_keeps_commas_and_blank_lines(save, content, texts):
     assert read_table(save("a.csv", content)).column(0).to_pylist() == texts
+
+
+def test_one_column_of_tsv_may_be_quoted_or_not(save):
+    assert read_table(save("a.tsv", 'text\n"Up" is\tgood\nbad\n'))["text"].to_pylist() == [
+        '"Up" is\tgood',
+        "bad",
+    ]
+    assert read_table(save("a.tsv", 'text\n"two\nlines"\n'))["text"].to_pylist() == ["two\nlines"]
+
+
+def test_a_quoted_header_shows_that_quotes_between_tabs_are_not_plain_text(save):
+    with pytest.raises(ValueError, match="line 2 has a quote"):
+        read_table(save("a.tsv", '"text"\t"label"\n"a "b" c"\t"pos"\n'))
 
 
 @pytest.mark.parametrize(

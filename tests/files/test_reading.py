@@ -108,6 +108,7 @@ def test_utf16_is_read_when_named(save, block_size):
     ("name", "content", "cause"),
     [
         ("a.jsonl", '{"text": "a"}\n\n{"text": "b"\n', "line 3 is not one whole JSON object"),
+        ("a.jsonl", '{"text": "a"} {"text": "b"}', "line 1 .* more follows"),
         ("a.json", '[{"text": "a"}]', "line 1 .* no array"),
         ("a.jsonl", "", "no records"),
         ("a.csv", "\n", "empty"),
@@ -118,6 +119,7 @@ def test_utf16_is_read_when_named(save, block_size):
         ("a.txt.gz", gzip.compress(b"line\n" * 99)[:-9], "cut short"),
         ("a.parquet", "text\n" * 9, "Parquet"),
         ("a.xlsx", "text\n", "workbook"),
+        ("a.tar.gz", gzip.compress(b"name\0\0"), "unpack it"),
     ],
 )
 def test_a_broken_file_is_named_with_the_cause(save, block_size, name, content, cause):

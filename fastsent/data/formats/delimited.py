@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fastsent.data._arrays import strings
-from fastsent.data._layout import filled, find_start, named_header, names_columns
+from fastsent.data._arrays import from_utf8, strings
+from fastsent.data._layout import filled, find_start, lone_header, named_header
 from fastsent.data._source import (
     RECORD_LIMIT,
     SAMPLE_BYTES,
@@ -28,6 +28,7 @@ from fastsent.data._source import (
     count_lines,
 )
 from fastsent.data.columns import tidy, unique_names
+from fastsent.data.formats.guess import ending
 
 SEPARATORS = "\t;,|"  # where several fit, the one that is rarest in prose wins
 _ONE_COLUMN = "\x1f"  # a separator that text does not hold
@@ -43,6 +44,7 @@ class _Dialect:
     quoted: bool = True
     padded: bool = False  # a space follows each separator
     width: int = 0
+    doubted: bool = False  # whether quotes may yet turn out to be plain text, as they often are between tabs
 
     def reader(self, lines: list[str], strict: bool = True) -> Any:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * RECORD_LIMIT))
@@ -86,19 +88,18 @@ def is_table(source: Source) -> bool:
     return named or share >= 0.8
 
 
-def _dialect(lines: list[str], options: ReadOptions) -> _Dialect:
-    named, share, dialect = _best_fit(lines, options)
-    rows = list(filter(filled, dialect.rows(lines)))
-    if not named and rows:
-        # A spreadsheet that separates with semicolons does not quote the commas in its only column.
-        has_one_name = len(rows[0]) == 1 and names_columns(rows[0], rows[1:], options)
-        if has_one_name or (share < 0.5 and len(rows[0]) == 1):
-            return _Dialect(_ONE_COLUMN)
+def _dialect(lines: list[str], source: Source) -> _Dialect:
+    named, share, dialect = _best_fit(lines, source.options)
+    rows = dialect.rows(lines)
+    # A spreadsheet that separates with semicolons does not quote the commas in its only column.
+    is_narrow = share < 0.5 and len(next(filter(filled, rows), [])) == 1
+    if not named and (is_narrow or lone_header(rows, source.options) is not None):
+        dialect = _Dialect("\t" if ending(source.path) == ".tsv" else _ONE_COLUMN)
     return dialect
 
 
 def _end_of_tidy_records(data: bytes, dialect: _Dialect) -> int:
-    """Where the last whole record ends, or 0 unless each quote opens a cell, closes one or is doubled."""
+    """Where the last whole record ends, or 0 if a quote may be out of order."""
     if not dialect.quoted:
         return len(data)
     codes = np.frombuffer(data, np.uint8)
@@ -107,7 +108,10 @@ def _end_of_tidy_records(data: bytes, dialect: _Dialect) -> int:
     beside[list(f'"\r\n{dialect.separator}'.encode())] = True
     # The block ends in LF, so both its first byte and its last have a neighbour.
     if not (beside[codes[quotes[::2] - 1]].all() and beside[codes[quotes[1::2] + 1]].all()):
-        return 0
+        # Some quote neither opens a cell, closes one nor is doubled. In a cell without quotes it is plain text.
+        ends = rf"\x{ord(dialect.separator):02x}\r\n"
+        records = rf'^(?:(?:"(?:[^"]|"")*"|[^"{ends}][^{ends}]*|)[{ends}])*$'
+        return len(data) * pc.match_substring_regex(from_utf8([data]).view(pa.binary()), records).true_count
     end, count = len(data), len(quotes)
     while count % 2:
         end = data.rfind(b"\n", 0, quotes[count - 1]) + 1
@@ -135,7 +139,7 @@ def _parse_quickly(data: bytes, dialect: _Dialect) -> tuple[list[pa.Array], int]
         )
     except pa.ArrowInvalid:
         return None
-    if not len(table) or (dialect.separator == "\t" and dialect.quoted and len(table) != count_lines(data)):
+    if not len(table) or (dialect.doubted and len(table) != count_lines(data)):
         return None  # rows between two stray quotes may have been joined
     (batch,) = table.combine_chunks().to_batches()
     blank = None
@@ -156,11 +160,11 @@ def _parse_strictly(data: bytes, dialect: _Dialect, first: int, last: bool) -> t
         for row in reader:
             spanned = lines[done : reader.line_num]
             if (
-                len(spanned) > 1
-                and dialect.separator == "\t"
-                and all(s.count("\t") == dialect.width - 1 for s in spanned)
+                dialect.doubted
+                and len(spanned) > 1
+                and all(0 < s.count("\t") == dialect.width - 1 for s in spanned)
             ):
-                raise _QuoteError
+                raise _QuoteError  # whole rows, between two stray quotes
             if dialect.width == 1:
                 rows.append([dialect.separator.join(row)])
             elif any(map(str.strip, row)):
@@ -168,7 +172,8 @@ def _parse_strictly(data: bytes, dialect: _Dialect, first: int, last: bool) -> t
                     kind = _QuoteError if '"' in spanned[0] else ValueError
                     raise kind(
                         f"line {first + done} has {len(row)} cell(s), but the table has {dialect.width}, "
-                        f"separated by {dialect.separator!r}; for one text a line, use --format lines"
+                        f"separated by {dialect.separator!r}; quote a cell that holds one, "
+                        "or read one text a line with --format lines"
                     )
                 rows.append(row)
             done = reader.line_num
@@ -186,9 +191,9 @@ def _parse(data: bytes, dialect: _Dialect, first: int, last: bool) -> tuple[list
     try:
         return (not last and _parse_quickly(data, dialect)) or _parse_strictly(data, dialect, first, last)
     except _QuoteError:
-        if dialect.separator != "\t" or not dialect.quoted:
+        if not dialect.doubted:
             raise
-        dialect.quoted = False
+        dialect.quoted = dialect.doubted = False
         return _parse(data, dialect, first, last)
 
 
@@ -202,7 +207,7 @@ def _columns(source: Source, dialect: _Dialect, skipped: bytes) -> Iterator[list
             columns, end = _parse(data, dialect, first, last=False)
             yield columns
             rest = data[end:]
-            first += count_lines(data) - count_lines(rest)
+            first += count_lines(data) - rest.count(b"\n")
         check_record_size(len(rest), first)
     if rest:
         yield _parse(rest, dialect, first, last=True)[0]
@@ -210,7 +215,7 @@ def _columns(source: Source, dialect: _Dialect, skipped: bytes) -> Iterator[list
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
     lines = _lines(source.sample())
-    dialect = _dialect(lines, source.options)
+    dialect = _dialect(lines, source)
     rows = dialect.rows(lines)
     start, has_header = find_start(rows, source.options)
     dialect.width = len(rows[start])
@@ -222,5 +227,7 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
         whole = list(dialect.reader(lines, strict=False))[start:]
         used = max(i + 1 for row in whole for i, cell in enumerate(row) if cell.strip())
         names = names[: max(used, 2)]
-    for columns in _columns(source, dialect, "".join(lines[: above.line_num]).encode()):
+    skipped = "".join(lines[: above.line_num])
+    dialect.doubted = dialect.quoted and dialect.separator == "\t" and '"\t"' not in skipped
+    for columns in _columns(source, dialect, skipped.encode()):
         yield pa.RecordBatch.from_arrays(columns[: len(names)], unique_names(names))

@@ -23,6 +23,7 @@ ENDINGS = {
     ".xlsx": "xlsx",
     ".arff": "arff",
 }
+_FOREIGN = {".xls", ".doc", ".docx", ".pdf", ".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar"}
 _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 _FEWEST_ROWS = 10  # fewer lines can have their tabs in like places by chance
 
@@ -62,6 +63,10 @@ def guess_format(source: Source) -> str:
     options = source.options
     if source.path != "-" and os.path.isdir(source.path):
         return "folder"
+    if not options.format and ending(source.path) in _FOREIGN:
+        raise ValueError(
+            f"{ending(source.path)} files are not read; unpack it, or save it as text, CSV or xlsx"
+        )
     if named := options.format or _SIGNATURES.get(source.magic[:4]) or _SIGNATURES.get(source.magic[:5]):
         return named
     if named := ENDINGS.get(ending(source.path)):

@@ -25,7 +25,7 @@ from fastsent.data._source import Block, Source
 VERBATIM = "\0verbatim"
 _KEY_LIMIT = 2000
 
-_decode = json.JSONDecoder().decode
+_decode_start = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -36,7 +36,9 @@ def _parse(block: Block) -> tuple[list[bytes], dict[str, list[Any]]]:
         if not line:
             continue
         try:
-            record = _decode(line.decode())
+            record, end = _decode_start(text := line.decode())
+            if end < len(text):
+                raise ValueError("more follows it")
         except (ValueError, RecursionError) as error:
             record = getattr(error, "msg", error)
             if not line.startswith(b"["):
@@ -86,7 +88,7 @@ def read_verbatim(source: Source) -> Iterator[pa.RecordBatch]:
 
 def _as_json(column: pa.Array) -> pa.Array:
     if column.type == pa.json_():  # parsed again, since it may run over several lines
-        values = [None if value is None else _decode(value) for value in column.to_pylist()]
+        values = [None if value is None else json.loads(value) for value in column.to_pylist()]
     elif pa.types.is_temporal(column.type) or is_text(column.type):
         values = as_text(column).to_pylist()
     elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):

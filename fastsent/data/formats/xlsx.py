@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from fastsent.data._arrays import as_text, from_values, kinds_of, type_for
-from fastsent.data._layout import filled, find_start, named_header, names_columns
+from fastsent.data._layout import find_start, lone_header, named_header
 from fastsent.data._source import ReadOptions, Source
 from fastsent.data.columns import name_key, tidy, unique_names
 
@@ -43,9 +43,8 @@ def _cell(value: Any) -> Any:
 
 
 def _has_header(rows: list[list[Any]], options: ReadOptions) -> bool:
-    head = list(filter(filled, _as_strings(rows[:1000])))
-    is_column = len(head) > 1 and filled(head[0]) == 1 and names_columns(head[0], head[1:], options)
-    return is_column or named_header(head, options) is not None
+    head = _as_strings(rows[:1000])
+    return len(head) > 1 and (named_header(head, options), lone_header(head, options)) != (None, None)
 
 
 def _sheet(book: Any, options: ReadOptions) -> list[list[Any]]:
