@@ -1,4 +1,4 @@
-"""Memory for tables that are read at random."""
+"""Large arrays: aligned for random reads, or grown without a copy."""
 
 import numpy as np
 
@@ -10,3 +10,28 @@ def aligned_bytes(size: int) -> np.ndarray:
     step = HUGE_PAGE if size >= HUGE_PAGE else 64
     memory = np.zeros(size + 2 * step, np.uint8)
     return memory[-memory.__array_interface__["data"][0] % step :][:size]
+
+
+class GrowingArray:
+    """Joins parts in one array that grows in place, so that the result is never in memory twice."""
+
+    def __init__(self, expected: int = 0) -> None:
+        self._expected = expected
+        self._array: np.ndarray | None = None
+        self._size = 0
+
+    def append(self, part: np.ndarray) -> None:
+        if self._array is None:
+            self._array = np.empty((self._expected, *part.shape[1:]), part.dtype)
+        end = self._size + len(part)
+        if end > len(self._array):
+            spare = min(self._size, (1 << 24) * len(part) // part.nbytes)
+            self._array.resize((end + spare, *part.shape[1:]), refcheck=False)
+        self._array[self._size : end] = part
+        self._size = end
+
+    def finish(self) -> np.ndarray:
+        """After at least one part, which may be empty."""
+        assert self._array is not None
+        self._array.resize((self._size, *self._array.shape[1:]), refcheck=False)
+        return self._array

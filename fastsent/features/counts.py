@@ -7,6 +7,7 @@ import numpy as np
 
 from .._batches import Texts, batches
 from .._ext.vocabulary import Vocabulary, count_rows
+from .._memory import GrowingArray
 from .extractor import Extractor
 
 # The key layout of fastsent/_ext/common.pxd. An n-gram's kind is n.
@@ -23,16 +24,26 @@ class Counts(NamedTuple):
     keys: np.ndarray
 
 
-def join_rows(parts: Iterable[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Stack (row lengths, columns, values) as (indptr, columns, values)."""
-    lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
-    return np.append(0, np.cumsum(lengths)), columns, values
+def join_rows(
+    parts: Iterable[tuple[np.ndarray, ...]], expected: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Stack (row lengths, columns, values) as (indptr, columns, values), of about `expected` entries."""
+    lengths, columns, values = arrays = GrowingArray(), GrowingArray(expected), GrowingArray(expected)
+    for part in parts:
+        for array, piece in zip(arrays, part, strict=True):
+            array.append(piece)
+    return np.append(0, np.cumsum(lengths.finish())), columns.finish(), values.finish()
+
+
+def likely_entries(texts: Texts) -> int:
+    """Ample for the default features. Memory that is set aside and never touched costs nothing."""
+    return sum(len(text) for text in texts if isinstance(text, str)) if isinstance(texts, list) else 0
 
 
 def count_features(extractor: Extractor, texts: Texts) -> Counts:
     vocabulary = Vocabulary()
     parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
-    return Counts(*join_rows(parts), vocabulary.keys())
+    return Counts(*join_rows(parts, likely_entries(texts)), vocabulary.keys())
 
 
 def kinds_of(keys: np.ndarray) -> np.ndarray:

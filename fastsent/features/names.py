@@ -26,14 +26,16 @@ class Names(NamedTuple):
         ]
 
 
-def name_columns(extractor: Extractor, texts: Sequence[Any], counts: Counts, columns: np.ndarray) -> Names:
-    """`counts` came from `texts`. A second-half column needs its whole-text twin among `columns`."""
-    # Columns are numbered as they appear, so a column's first row is where the running maximum reaches it.
+def first_rows(counts: Counts, columns: np.ndarray) -> np.ndarray:
+    """Columns are numbered as they appear, so a column's first row is where the running maximum reaches it."""
     filled = np.flatnonzero(np.diff(counts.indptr))
     highest = np.maximum.accumulate(np.maximum.reduceat(counts.columns, counts.indptr[filled]))
-    rows = filled[np.unique(np.searchsorted(highest, columns))]
-    keys = counts.keys[columns]
+    return filled[np.searchsorted(highest, columns)]
+
+
+def name_keys(extractor: Extractor, texts: Sequence[Any], keys: np.ndarray, rows: np.ndarray) -> Names:
+    """Each key occurs in one of these rows of `texts`. A second-half key needs its twin among `keys`."""
     vocabulary, packed, bounds = Vocabulary(keys), bytearray(), np.zeros((len(keys), 2), np.int64)
-    for batch in batches([texts[row] for row in rows]):
+    for batch in batches([texts[row] for row in np.unique(rows)]):
         extractor.run(name_features, batch, vocabulary, packed, bounds)
     return Names(bytes(packed), bounds, are_late(keys))

@@ -15,10 +15,10 @@ from .._ext.sparse import weigh_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from .counts import Counts, count_features, join_rows
+from .counts import Counts, count_features, join_rows, likely_entries
 from .extractor import Extractor, extractor_of
 from .labels import encode_labels
-from .names import name_columns
+from .names import first_rows, name_keys
 from .options import VALUES
 from .settings import TextEstimator
 from .weighting import Weighting, WeightingOptions, as_matrix, fit_weighting
@@ -134,14 +134,15 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
             vocabulary, terms, values, normalises = None, None, options.values, options.normalize is not None
 
         def work(batch: Batch) -> tuple[np.ndarray, ...]:
-            counts = join_rows([extractor.run(count_rows, batch, vocabulary, False, self.n_features or 0)])
+            lengths, *entries = extractor.run(count_rows, batch, vocabulary, False, self.n_features or 0)
+            counts = np.append(0, np.cumsum(lengths)), entries[0], entries[1]
             rows = np.arange(batch.size)
             (data, columns, indptr), _ = weigh_rows(
                 *counts, rows, None, terms, VALUES.index(values), normalises
             )
             return np.diff(indptr), columns, data
 
-        indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs))
+        indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs), likely_entries(X))
         return as_matrix(data, columns, indptr, self.n_features or self._vocabulary.size)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -158,8 +159,9 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         counts = count_features(extractor, texts)
         self._weighting: Weighting = fit_weighting(options, counts, np.arange(len(texts)), codes)
         self._extractor = extractor
-        self._vocabulary = Vocabulary(counts.keys[self._weighting.columns])
-        self._names = name_columns(extractor, texts, counts, self._weighting.columns)
+        keys = counts.keys[self._weighting.columns]
+        self._vocabulary = Vocabulary(keys)
+        self._names = name_keys(extractor, texts, keys, first_rows(counts, self._weighting.columns))
         self.language_ = extractor.options.language
         return counts
 

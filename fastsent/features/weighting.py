@@ -61,6 +61,7 @@ class Weighting:
     """
 
     columns: np.ndarray  # the kept columns of the counts, in order of first appearance in the training rows
+    totals: np.ndarray  # their occurrences there
     terms: np.ndarray  # float32, (n_kept, 2): factor and norm
     values: str
     normalises: bool
@@ -116,7 +117,7 @@ def fit_weighting(
     if options.idf:
         terms[:, 0] = np.log(len(rows) / n_rows[kept]) ** options.idf
     terms[:, 1] = terms[:, 0] ** 2 * ~are_late(counts.keys[columns])
-    weighting = Weighting(columns, terms, options.values, options.normalize is not None)
+    weighting = Weighting(columns, totals[kept], terms, options.values, options.normalize is not None)
     if options.normalize == "mean":
         terms[:, 0] *= replace(weighting, normalises=False)._weigh(counts, rows)[1].mean()
     if options.min_max:

@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._batches import Texts, as_list, count_workers
 from .._checks import one_of, whole
-from ..features.counts import PREFIX, Counts, are_late, count_features, kinds_of
+from ..features.counts import count_features
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
-from ..features.names import name_columns
+from ..features.names import first_rows
 from ..features.settings import TextEstimator
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
@@ -21,9 +21,8 @@ from .compiling import compile_fit, known_share
 from .linear import LinearOptions, row_weights
 from .model import Model
 from .presets import PRESETS
-from .training import Fit, Recipe, train
-
-MOST_TOP_FEATURES = 100
+from .top_features import MOST_TOP_FEATURES, name_top_features
+from .training import Recipe, prepare
 
 
 class Classifier(ClassifierMixin, TextEstimator):
@@ -134,14 +133,20 @@ class Classifier(ClassifierMixin, TextEstimator):
         rows = np.flatnonzero(weights)
         extractor = Extractor(self.text_options([texts[row] for row in rows]))
         counts = count_features(extractor, texts)
-        fit = train(recipe, counts, rows, codes[rows], weights[rows])
-        text, kept = extractor.options, fit.weighting.columns
-        share = known_share(counts, rows, kept, text, recipe.weighting)
+        weighting, finish = prepare(recipe, counts, rows, codes[rows], weights[rows])
+        text, keys, sources = (
+            extractor.options,
+            counts.keys[weighting.columns],
+            first_rows(counts, weighting.columns),
+        )
+        share = known_share(counts, rows, weighting, text, recipe.weighting)
+        del counts  # as large as the solver's matrix
+        fit = finish()
         about = {"algorithm": self.algorithm, "training_texts": np.bincount(codes[rows]).tolist()}
-        self.model_ = Model(compile_fit(fit, text, counts.keys[kept], classes, share, about))
+        self.model_ = Model(compile_fit(fit, text, keys, classes, share, about))
         self.classes_, self.language_ = classes, text.language
         self.coef_, self.intercept_ = fit.coef, fit.intercept
-        self._top_features = _top_features(fit, extractor, texts, counts)
+        self._top_features = name_top_features(fit, extractor, texts, keys, sources)
         return self
 
     def predict(self, X: Texts) -> np.ndarray:
@@ -169,22 +174,3 @@ class Classifier(ClassifierMixin, TextEstimator):
     def _fitted(self) -> Model:
         check_is_fitted(self)
         return self.model_
-
-
-def _top_features(fit: Fit, extractor: Extractor, texts: list[Any], counts: Counts) -> list[list[Any]]:
-    """Named now, because the texts are not kept."""
-    keys = counts.keys[fit.weighting.columns]
-    factors = fit.weighting.terms[:, 0] * (~are_late(keys) & (kinds_of(keys) != PREFIX))
-    tops = []
-    for coef in [-fit.coef[0], fit.coef[0]] if len(fit.intercept) == 1 else fit.coef:
-        worth = (coef if isinstance(coef, np.ndarray) else coef.toarray().ravel()) * factors
-        best = np.flatnonzero(worth > 0)
-        if len(best) > MOST_TOP_FEATURES:
-            best = best[np.argpartition(-worth[best], MOST_TOP_FEATURES)[:MOST_TOP_FEATURES]]
-        tops.append(
-            sorted(zip(worth[best].tolist(), fit.weighting.columns[best].tolist(), strict=True))[::-1]
-        )
-    columns = sorted({column for top in tops for _, column in top})
-    names = name_columns(extractor, texts, counts, np.array(columns, np.int64)).to_list()
-    name_of = dict(zip(columns, names, strict=True))
-    return [[(name_of[column], worth) for worth, column in top] for top in tops]

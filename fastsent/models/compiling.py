@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._ext.sparse import sum_marked, survey_columns
+from .._ext.sparse import sum_marked
 from ..features.counts import LATE, Counts, are_late, kinds_of
 from ..features.options import TextOptions
-from ..features.weighting import WeightingOptions
+from ..features.weighting import Weighting, WeightingOptions
 from .format import Contents
 from .table import build_table
 from .training import Fit
@@ -48,19 +48,17 @@ def compile_fit(
 
 
 def known_share(
-    counts: Counts, rows: np.ndarray, kept: np.ndarray, text: TextOptions, options: WeightingOptions
+    counts: Counts, rows: np.ndarray, weighting: Weighting, text: TextOptions, options: WeightingOptions
 ) -> float:
     """The share of a text's words that the model must know, to judge it.
 
     It starts from the share that 99% of the training texts would reach had each been left out, and
     allows for texts on other subjects, which the model knows less well.
     """
-    columns, totals, _ = survey_columns(*counts[:3], rows, len(counts.keys))
     is_word = (kinds_of(counts.keys) == text.ngram_range[0]) & ~are_late(counts.keys)
-    spare = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
-    spare[columns] = totals - options.min_count[text.ngram_range[0] - 1]
-    limits = np.zeros_like(spare)
-    limits[kept] = spare[kept] * is_word[kept]
+    limits = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
+    limits[weighting.columns] = weighting.totals - options.min_count[text.ngram_range[0] - 1]
+    limits *= is_word
     sample = rows[:: len(rows) // 5000 + 1].copy()
     n_words = sum_marked(*counts[:3], sample, is_word.astype(np.int64) << 32)
     n_known = sum_marked(*counts[:3], sample, limits)[n_words > 0]

@@ -114,7 +114,7 @@ def explain(model: "Model", extractor: Extractor, scorer: Scorer, text: str, lab
     keys, feature = np.unique(occurrences, return_inverse=True)
     whole, late = np.bincount(feature), np.bincount(feature[are_late], minlength=len(keys))
     whole_terms, length = scorer.weigh(keys, whole.astype(np.uint64), column)
-    late_terms, _ = scorer.weigh(keys, late.astype(np.uint64) << np.uint64(32), column)
+    late_terms = scorer.weigh(keys, (whole | late << 32).astype(np.uint64), column)[0] - whole_terms
     # A feature's term is shared equally among its occurrences, and features with one span are added up.
     shares = (whole_terms / whole)[feature] + (late_terms / np.maximum(late, 1))[feature] * are_late
     spans, span = np.unique(starts * (len(text) + 1) + ends, return_inverse=True)

@@ -119,6 +119,8 @@ def problems(
         if options.uses_ratios or scaled is None:
             arrays = scale_columns(matrix.indptr.astype(np.int64), matrix.indices, matrix.data, scale)
             scaled = as_matrix(*arrays, n_columns)
+        if n_classes == 2:
+            del matrix  # the solver is about to copy the scaled one, at the peak of a fit's memory
         sign = -1 if n_classes == 2 and code == 0 else 1
         yield Problem(scaled, target, weights, scale, int(np.count_nonzero(total)), sign)
 

@@ -11,6 +11,7 @@ from .._atomic import atomic_write
 from .._batches import Texts, count_workers, map_batches
 from .._ext.batch import Batch, next_batch
 from .._ext.scorer import Scorer
+from .._memory import GrowingArray
 from ..features.extractor import Extractor
 from ..features.options import VALUES
 from . import format
@@ -167,17 +168,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def _collect(parts: Iterable[np.ndarray], texts: Any) -> np.ndarray:
-    """Join the parts in one array that grows in place, so that the result is never in memory twice."""
-    result, size = None, 0
+    result = GrowingArray(len(texts) if hasattr(texts, "__len__") else 0)
     for part in parts:
-        if result is None:
-            expected = len(texts) if hasattr(texts, "__len__") else 0
-            result = np.empty((expected, *part.shape[1:]), part.dtype)
-        if size + len(part) > len(result):
-            spare = min(size, (1 << 24) // (part.nbytes // len(part)))
-            result.resize((size + len(part) + spare, *part.shape[1:]), refcheck=False)
-        result[size : size + len(part)] = part
-        size += len(part)
-    assert result is not None
-    result.resize((size, *result.shape[1:]), refcheck=False)
-    return result
+        result.append(part)
+    return result.finish()

@@ -1,7 +1,8 @@
 """Train on some rows of a counted corpus: weigh, solve and calibrate. Cross-validation uses it too."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -43,36 +44,36 @@ class Fit(NamedTuple):
 
     def scores(self, counts: Counts, rows: np.ndarray) -> np.ndarray:
         """Shape (n_rows, n_scores)."""
-        products = self.weighting.matrix(counts, rows).astype(np.float64) @ self.coef.T
+        products = self.weighting.matrix(counts, rows) @ self.coef.T
         return (products if isinstance(products, np.ndarray) else products.toarray()) + self.intercept
 
 
-def train(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
-    """`codes` and `weights` go with `rows`. No weight is 0, and every class up to codes.max() has a row."""
+def prepare(
+    recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray
+) -> tuple[Weighting, Callable[[], Fit]]:
+    """All of a fit that reads the counts, and a function that does the rest: the caller may free them first.
+
+    `codes` and `weights` go with `rows`. No weight is 0, and every class up to codes.max() has a row.
+    """
 
     def margins_of(kept: np.ndarray, left: np.ndarray) -> np.ndarray:
-        return _fit(recipe, counts, rows[kept], codes[kept], weights[kept]).scores(counts, rows[left])
+        _, finish = prepare(replace(recipe, calibration=None), counts, rows[kept], codes[kept], weights[kept])
+        return finish().scores(counts, rows[left])
 
     layer = calibrate(recipe, counts, rows, codes, weights, margins_of)
-    weighting, coef, intercept, _ = _fit(recipe, counts, rows, codes, weights)
-    if layer.mixing is not None:
-        coef, intercept = (
-            np.einsum("jk,ji->ki", layer.mixing, coef),
-            np.einsum("jk,j->k", layer.mixing, intercept),
-        )
-    return Fit(
-        weighting, coef, intercept if layer.offsets is None else intercept + layer.offsets, layer.sharpness
-    )
-
-
-def _fit(recipe: Recipe, counts: Counts, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> Fit:
     weighting = fit_weighting(recipe.weighting, counts, rows, codes)
     solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
-    if prunes(recipe.linear, codes):
-        coef, intercept = zip(*((pruned(coef), intercept) for coef, intercept in solved), strict=True)
-        return Fit(weighting, vstack(coef, format="csr"), np.array(intercept), 1.0)
-    coef, intercept = zip(*solved, strict=True)
-    return Fit(weighting, np.array(coef), np.array(intercept), 1.0)
+    return weighting, partial(_finish, weighting, solved, prunes(recipe.linear, codes), layer)
+
+
+def _finish(
+    weighting: Weighting, solved: Iterable[tuple[np.ndarray, float]], is_pruned: bool, layer: Layer
+) -> Fit:
+    rows, intercepts = zip(*((pruned(row) if is_pruned else row, bias) for row, bias in solved), strict=True)
+    coef = vstack(rows, format="csr") if is_pruned else np.array(rows)
+    if layer.mixing is not None:
+        coef = np.einsum("jk,ji->ki", layer.mixing, coef)
+    return Fit(weighting, coef, layer.scores(np.array([intercepts]))[0], layer.sharpness)
 
 
 def prunes(options: LinearOptions, codes: np.ndarray) -> bool:
