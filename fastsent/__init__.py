@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .language.languages import Language as Language
     from .language.stemmer import Stemmer as Stemmer
     from .language.stemmer import stem as stem
+    from .language.stemmer import stem_texts as stem_texts
     from .models.classifier import Classifier as Classifier
     from .models.explanation import Explanation as Explanation
     from .models.loading import classify as classify
@@ -46,6 +47,7 @@ _HOMES: dict[str, str] = {
     "read_labelled": ".data.labelled",
     "read_table": ".data.reader",
     "stem": ".language.stemmer",
+    "stem_texts": ".language.stemmer",
     "write_table": ".data.writer",
 }
 __all__ = list(_HOMES)

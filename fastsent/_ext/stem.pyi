@@ -1,7 +1,10 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .batch import Batch
 from .normalise import CharacterTable
 from .suffixes import SuffixTable
 
-def stem_batches(batches: Iterable[Batch], characters: CharacterTable, table: SuffixTable) -> list[str]: ...
+def stem_words(batches: Iterable[Batch], characters: CharacterTable, table: SuffixTable) -> list[str]: ...
+def stem_running(
+    batches: Iterable[Batch], characters: CharacterTable, table: SuffixTable, continues: Callable[[str], bool]
+) -> list[str]: ...

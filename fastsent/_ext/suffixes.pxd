@@ -5,21 +5,33 @@ from .common cimport Buffer
 cdef enum:
     MOST_STAGES = 8
     LONGEST_RULE = 255
+    MOST_CODES = 64
 
 
 cdef struct Cell:  # a node of a double-array trie over reversed endings
     uint32_t parent
     uint32_t children  # the child for a byte is the cell at children + byte
-    uint32_t rules  # the best rule that matches here or nearer the word's end; 0 if none
+    uint32_t rules  # the chain of rules that match here or nearer the word's end; 0 if none
+    uint32_t best  # the one of them that wins if its conditions hold
 
 
 cdef struct Rule:
-    uint32_t next  # the next best, should this one's conditions fail
-    uint32_t rank
+    uint32_t next
+    uint32_t rank  # the lowest wins
     uint32_t text  # offset in `strings` of the replacement, which the barred bytes follow
     uint8_t matched, removed, added, n_barred  # lengths in bytes
     uint8_t shortest_stem, shortest_word  # in letters
     uint8_t needs_vowel, is_last
+
+
+cdef struct Swap:  # up to four bytes for up to four others
+    uint32_t old, mask, new
+    uint8_t n_old, n_new
+
+
+cdef struct Coding:
+    Swap swaps[MOST_CODES + 2]  # from 1, and ended by an empty one
+    uint8_t first[1 << 16]  # by two bytes of a word, the first swap that may start there
 
 
 cdef class SuffixTable:
@@ -28,12 +40,11 @@ cdef class SuffixTable:
     cdef Rule* rules
     cdef uint32_t n_cells, n_rules, first_free
     cdef int n_stages
+    cdef Py_ssize_t bytes_left
     cdef bytearray string_owner
     cdef const uint8_t* strings
-    cdef bytes codes, decodes
-    cdef const uint8_t* code_pairs
-    cdef const uint8_t* decode_pairs
-    cdef uint8_t first_bytes[256]
+    cdef Coding* codings  # to code and to undo; NULL if the table has no codes
+    cdef uint8_t is_vowel[256]
 
     cdef const Rule* match(
         self, int stage, const uint8_t* word, Py_ssize_t length, bint is_ascii

@@ -1,71 +1,92 @@
 """The one suffix engine: it runs every stemmer's table, and the negation words too.
 
-fastsent/language/rules.py reads the tables and checks the limits that this module relies on.
+Tables come from users and from model files, so the constructor checks every limit that the loops rely on.
+Building one takes time and memory in proportion to `most_bytes`.
 """
 cimport cython
+from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memchr, memcmp, memcpy, memmove, memset
+from libc.string cimport memchr, memcpy, memmove, memset
 
-from .common cimport reserve, starts_letter
+from .common cimport load, reserve, starts_letter, zeroed
 
 cdef enum:
     WORD_START = 0xFF  # before the first letter, in the pattern of a whole word
     FIRST_CODE = 0xFA  # from here up, the second half of a coded letter
-    VOWEL = 1
-    CODED = 2
-    DECODED = 4
+    MOST_RIVALS = 1000  # rules that match one word in one stage; each may have to be tried
+    MOST_BYTES = 1 << 22  # also so that a rule's place in its stage fits under its length in a rank
 
 
 @cython.final
 cdef class SuffixTable:
-    """A stage is whether its longest match wins, else its first, and its groups of rules."""
+    """A stage is whether its longest match wins, else its first, and its groups of rules, one for each line.
 
-    def __cinit__(self, list stages, bytes vowels=b"", codes=()):
+    `most_bytes` limits the rules' size, with each context spelt out before each ending.
+    """
+
+    def __cinit__(self, list stages, Py_ssize_t most_bytes, bytes vowels=b"", codes=()):
         cdef int stage
+        cdef Trie trie
+        if len(stages) > MOST_STAGES or len(codes) > MOST_CODES:
+            raise ValueError(f"A table has at most {MOST_STAGES} stages and {MOST_CODES} codes.")
         self.n_stages = len(stages)
+        self.bytes_left = min(most_bytes, <Py_ssize_t>MOST_BYTES)
         self.string_owner = bytearray(8)
         self.first_free = 256  # the cells below are the stages' roots; cell 0 is nobody's parent
         self.n_rules = 1
-        for stage in range(self.n_stages):
-            add_stage(self, stage + 1, stages[stage][0], stages[stage][1])
+        grow_to(self, 512)
+        for stage, (longest_wins, groups) in enumerate(stages):
+            trie = Trie()
+            for group in groups:
+                add_group(self, trie, longest_wins, group)
+            lay_out(self, trie, stage + 1)
         self.string_owner += bytes(8)
         self.strings = self.string_owner
-        self.codes = pairs_of(self, codes, CODED)
-        self.decodes = pairs_of(self, [(code, plain) for plain, code in codes], DECODED)
-        self.code_pairs, self.decode_pairs = self.codes, self.decodes
         for vowel in vowels:
-            self.first_bytes[vowel] |= VOWEL
+            self.is_vowel[vowel] = True
+        if codes:
+            self.codings = <Coding*>zeroed(2 * sizeof(Coding))
+            fill(&self.codings[0], list(codes))
+            fill(&self.codings[1], [(code, plain) for plain, code in codes])
 
     def __dealloc__(self):
         free(self.cell_buffer.data)
         free(self.rule_buffer.data)
+        free(self.codings)
 
     cdef const Rule* match(
         self, int stage, const uint8_t* word, Py_ssize_t length, bint is_ascii
     ) noexcept nogil:
-        """The stage's best rule for this word, or NULL."""
+        """The stage's best rule for this word, or NULL. The word's buffer has at least 8 bytes."""
         cdef const Cell* cells = self.cells
-        cdef uint32_t node = stage + 1, child, index
+        cdef uint32_t node = stage + 1, child
         cdef Py_ssize_t i = length - 1
-        while i >= -1:
-            child = cells[node].children + (word[i] if i >= 0 else <uint8_t>WORD_START)
+        cdef const Rule* rule
+        while i >= 0:
+            child = cells[node].children + word[i]
             if cells[child].parent != node:
                 break
             node = child
             i -= 1
-        index = cells[node].rules
-        while index:
-            if allows(self, &self.rules[index], word, length, is_ascii):
-                return &self.rules[index]
-            index = self.rules[index].next
-        return NULL
+        else:
+            child = cells[node].children + WORD_START
+            node = child if cells[child].parent == node else node
+        if not cells[node].best:
+            return NULL
+        rule = &self.rules[cells[node].best]
+        if allows(self, rule, word, length, is_ascii, first_vowel(self, word, length) if rule.needs_vowel else 0):
+            return rule
+        return best_allowed(self, cells[node].rules, word, length, is_ascii)
 
     cdef Py_ssize_t stem(self, uint8_t* word, Py_ssize_t length, bint is_ascii) noexcept nogil:
         """Stem in place, in a buffer of room_to_stem(length) bytes, and return the new length."""
         cdef const Rule* rule
         cdef int stage
-        if self.code_pairs[0]:
-            length = rewrite(self, word, length, self.code_pairs, CODED)
+        cdef Py_ssize_t coded_from = length
+        if self.codings != NULL:
+            coded_from = next_swap(&self.codings[0], word, 0, length)
+            if coded_from < length:
+                length = rewrite(&self.codings[0], word, coded_from, length)
         for stage in range(self.n_stages):
             rule = self.match(stage, word, length, is_ascii)
             if rule == NULL or length - rule.removed + rule.added == 0:
@@ -73,79 +94,121 @@ cdef class SuffixTable:
             length -= rule.removed
             if rule.added:
                 memcpy(word + length, self.strings + rule.text, rule.added)
+                coded_from = min(coded_from, length)
                 length += rule.added
                 is_ascii = False
             if rule.is_last:
                 break
-        return rewrite(self, word, length, self.decode_pairs, DECODED) if self.code_pairs[0] else length
-
-
-cdef inline Py_ssize_t count_letters(const uint8_t* word, Py_ssize_t length, bint is_ascii) noexcept nogil:
-    cdef Py_ssize_t i, letters = 0
-    if is_ascii:
+        if self.codings != NULL and coded_from < length:
+            return rewrite(&self.codings[1], word, coded_from, length)
         return length
+
+
+cdef inline bint has_letters(
+    const uint8_t* word, Py_ssize_t length, Py_ssize_t wanted, bint is_ascii
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef uint64_t head
+    if is_ascii or length < wanted:
+        return length >= wanted
+    head = load(word)  # its second and later bytes of a letter, summed, nearly always settle it
+    head = (head & ~(head << 1) & 0x8080808080808080ULL) >> 7
+    if min(length, 8) - <Py_ssize_t>(head * 0x0101010101010101ULL >> 56) >= wanted:
+        return True
     for i in range(length):
-        letters += starts_letter(word[i])
-    return letters
+        wanted -= starts_letter(word[i])
+        if wanted <= 0:
+            break
+    return wanted <= 0
+
+
+cdef inline Py_ssize_t first_vowel(SuffixTable self, const uint8_t* word, Py_ssize_t length) noexcept nogil:
+    """Its position; `length` or more if there is none."""
+    cdef Py_ssize_t i = 3
+    cdef int first = self.is_vowel[word[0]], second = self.is_vowel[word[1]]
+    if first | second | self.is_vowel[word[2]]:
+        return (1 - first) + (1 - (first | second))  # nearly always, and without a loop to mispredict
+    while i < length and not self.is_vowel[word[i]]:
+        i += 1
+    return i
 
 
 cdef inline bint allows(
-    SuffixTable self, const Rule* rule, const uint8_t* word, Py_ssize_t length, bint is_ascii
+    SuffixTable self, const Rule* rule, const uint8_t* word, Py_ssize_t length, bint is_ascii, Py_ssize_t vowel
 ) noexcept nogil:
-    cdef Py_ssize_t kept = length - rule.removed, i
-    cdef bint starts_coded = kept > 1 and word[1] >= FIRST_CODE  # a coded first letter counts once
-    if count_letters(word, kept, is_ascii) - starts_coded < rule.shortest_stem:
+    cdef Py_ssize_t kept = length - rule.removed
+    cdef bint starts_coded = (kept > 1) & (word[1] >= FIRST_CODE)  # a coded first letter counts once
+    if not has_letters(word, kept, rule.shortest_stem + starts_coded, is_ascii):
         return False
-    if rule.shortest_word and count_letters(word, length, is_ascii) < rule.shortest_word:
+    if rule.shortest_word and not has_letters(word, length, rule.shortest_word, is_ascii):
         return False
     if rule.n_barred and (
         length <= rule.matched
         or memchr(self.strings + rule.text + rule.added, word[length - rule.matched - 1], rule.n_barred)
     ):
         return False
-    if not rule.needs_vowel:
-        return True
-    if kept > 2 and (
-        self.first_bytes[word[0]] | self.first_bytes[word[1]] | self.first_bytes[word[2]]
-    ) & VOWEL:
-        return True  # nearly always, and without a loop to mispredict
-    for i in range(kept):
-        if self.first_bytes[word[i]] & VOWEL:
-            return True
-    return False
+    return not rule.needs_vowel or vowel < kept
 
 
-cdef bytes pairs_of(SuffixTable self, pairs, uint8_t flag):
-    """Pack as length, text, length, replacement; the zero that ends a bytes object ends the list."""
-    for source, _ in pairs:
-        self.first_bytes[source[0]] |= flag
-    return b"".join([bytes([len(text)]) + text for pair in pairs for text in pair])
-
-
-cdef Py_ssize_t rewrite(
-    SuffixTable self, uint8_t* word, Py_ssize_t length, const uint8_t* pairs, uint8_t flag
+cdef const Rule* best_allowed(
+    SuffixTable self, uint32_t chain, const uint8_t* word, Py_ssize_t length, bint is_ascii
 ) noexcept nogil:
-    """From left to right, replace the first pair that matches. No pair more than doubles its text."""
-    cdef uint8_t* source = word + 2 * length
-    cdef const uint8_t* pair
-    cdef const uint8_t* replacement
-    cdef Py_ssize_t i = 0, n = 0
-    memmove(source, word, length)
+    cdef const Rule* best = NULL
+    cdef const Rule* rule
+    cdef Py_ssize_t vowel = first_vowel(self, word, length)
+    while chain:
+        rule = &self.rules[chain]
+        if (best == NULL or rule.rank < best.rank) and allows(self, rule, word, length, is_ascii, vowel):
+            best = rule
+        chain = rule.next
+    return best
+
+
+cdef int fill(Coding* coding, list pairs) except -1:
+    cdef bytes old, new
+    cdef Swap* swap
+    cdef int index, second
+    for index in range(len(pairs), 0, -1):
+        old, new = pairs[index - 1]
+        if not 0 < len(old) <= 4 or len(new) > min(4, 2 * len(old)):
+            raise ValueError("A code and its letters are 1 to 4 bytes, and neither is over twice the other.")
+        swap = &coding.swaps[index]
+        swap.n_old, swap.n_new = len(old), len(new)
+        memcpy(&swap.old, <const char*>old, swap.n_old)
+        memcpy(&swap.new, <const char*>new, swap.n_new)
+        memset(&swap.mask, 0xFF, swap.n_old)
+        for second in old[1:2] or range(256):
+            coding.first[old[0] | second << 8] = index
+    return 0
+
+
+cdef inline Py_ssize_t next_swap(
+    const Coding* coding, const uint8_t* word, Py_ssize_t i, Py_ssize_t length
+) noexcept nogil:
+    while i < length and not coding.first[word[i] | word[i + 1] << 8]:
+        i += 1
+    return i
+
+
+cdef Py_ssize_t rewrite(const Coding* coding, uint8_t* word, Py_ssize_t i, Py_ssize_t length) noexcept nogil:
+    """From `i` on, make the first swap that matches at each place. None more than doubles its text."""
+    cdef uint8_t* source = word + 2 * length + 4
+    cdef const Swap* swap
+    cdef uint32_t ahead = 0
+    cdef Py_ssize_t n = i
+    if length <= 14:
+        memmove(source, word, 16)  # a fixed size needs no call
+    else:
+        memmove(source, word, length)
     while i < length:
-        pair = pairs if self.first_bytes[source[i]] & flag else <const uint8_t*>b""
-        while pair[0]:
-            replacement = pair + 1 + pair[0]
-            if (
-                pair[1] == source[i]
-                and i + pair[0] <= length
-                and pair[pair[0]] == source[i + pair[0] - 1]
-                and memcmp(pair + 1, source + i, pair[0]) == 0
-            ):
-                memcpy(word + n, replacement + 1, replacement[0])
-                n += replacement[0]
-                i += pair[0]
-                break
-            pair = replacement + 1 + replacement[0]
+        swap = &coding.swaps[coding.first[source[i] | source[i + 1] << 8]]
+        memcpy(&ahead, source + i, 4)
+        while swap.n_old and (ahead & swap.mask != swap.old or i + swap.n_old > length):
+            swap += 1
+        if swap.n_old:
+            memcpy(word + n, &swap.new, 4)
+            n += swap.n_new
+            i += swap.n_old
         else:
             word[n] = source[i]
             n += 1
@@ -153,38 +216,83 @@ cdef Py_ssize_t rewrite(
     return n
 
 
-cdef uint32_t new_rule(SuffixTable self, Rule rule) except 0:
-    reserve(&self.rule_buffer, (self.n_rules + 1) * sizeof(Rule))
-    self.rules = <Rule*>self.rule_buffer.data
-    self.rules[self.n_rules] = rule
-    self.n_rules += 1
-    return self.n_rules - 1
+cdef struct Node:
+    uint32_t child, sibling
+    uint32_t rules, last_rule  # the ends of its own chain
+    uint32_t n_rivals, line, cell
+    uint8_t byte
 
 
-cdef int add_stage(SuffixTable self, uint32_t root, bint longest_wins, list groups) except -1:
+@cython.final
+cdef class Trie:
+    """One stage's reversed patterns while it is built. Node 0 is the root, and a child follows its parent."""
+    cdef Buffer buffer
+    cdef Node* nodes
+    cdef uint32_t size, n_endings
+
+    def __cinit__(self):
+        self.add(0, 0)
+
+    def __dealloc__(self):
+        free(self.buffer.data)
+
+    cdef int add(self, uint8_t byte, uint32_t sibling) except -1:
+        reserve(&self.buffer, (self.size + 1) * sizeof(Node))
+        self.nodes = <Node*>self.buffer.data
+        self.nodes[self.size] = Node(0, sibling, 0, 0, 0, 0, 0, byte)
+        self.size += 1
+        return self.size - 1
+
+    cdef int descend(self, uint32_t node, bytes text) except -1:
+        cdef uint32_t child
+        cdef uint8_t byte
+        for byte in reversed(text):
+            child = self.nodes[node].child
+            while child and self.nodes[child].byte != byte:
+                child = self.nodes[child].sibling
+            if not child:
+                child = self.add(byte, self.nodes[node].child)
+                self.nodes[node].child = child
+            node = child
+        return node
+
+
+cdef int add_group(SuffixTable self, Trie trie, bint longest_wins, tuple group) except -1:
+    """Of one line's endings that match alike, the earliest wins."""
     cdef Rule rule
-    cdef bytes ending, context, barred, replacement, backwards
-    cdef dict by_pattern = {}
-    cdef uint32_t first_rank = 0, rank
+    cdef Node* node
+    cdef bytes ending, context, barred, replacement
+    cdef list contexts, endings
+    cdef uint32_t line, index, place
     memset(&rule, 0, sizeof(Rule))
-    for group in groups:
-        contexts, endings, replacement, rule.shortest_word, rule.needs_vowel, rule.is_last = group
-        rule.added = len(replacement)
-        for context, barred, rule.shortest_stem in contexts:
-            rule.text = len(self.string_owner)
-            rule.n_barred = len(barred)
-            self.string_owner += replacement + barred
-            for rank, ending in enumerate(endings):
-                backwards = (context + ending)[::-1]
-                rule.removed, rule.matched = len(ending), len(backwards)
-                rule.rank = LONGEST_RULE - rule.matched if longest_wins else first_rank + rank
-                by_pattern.setdefault(backwards, []).append(new_rule(self, rule))
-        first_rank += len(endings)
-    grow_to(self, 512)
-    return place(self, root, sorted(by_pattern), by_pattern, 0, len(by_pattern), 0, 0)
+    line, contexts, endings, replacement, rule.shortest_word, rule.needs_vowel, rule.is_last = group
+    for context, barred, rule.shortest_stem in contexts:
+        rule.text, rule.added, rule.n_barred = len(self.string_owner), len(replacement), len(barred)
+        self.string_owner += replacement + barred
+        self.bytes_left -= len(replacement) + len(barred)
+        for place, ending in enumerate(endings, trie.n_endings):
+            if max(len(context) + len(ending), len(replacement), len(barred)) > LONGEST_RULE:
+                raise ValueError(f"line {line}: a rule is longer than {LONGEST_RULE} bytes.")
+            rule.removed, rule.matched = len(ending), len(context) + len(ending)
+            self.bytes_left -= rule.matched + 1
+            if self.bytes_left < 0:
+                raise ValueError(f"line {line}: the table is too large, with each context before each ending.")
+            rule.rank = place + (<uint32_t>(LONGEST_RULE - rule.matched) << 24 if longest_wins else 0)
+            index = trie.descend(trie.descend(0, ending), context)
+            node = &trie.nodes[index]
+            rule.next = node.rules
+            reserve(&self.rule_buffer, (self.n_rules + 1) * sizeof(Rule))
+            self.rules = <Rule*>self.rule_buffer.data
+            self.rules[self.n_rules] = rule
+            node.rules, node.last_rule, node.line = self.n_rules, node.last_rule or self.n_rules, line
+            node.n_rivals += 1
+            self.n_rules += 1
+    if contexts:
+        trie.n_endings += len(endings)
+    return 0
 
 
-cdef int grow_to(SuffixTable self, uint32_t n_cells) except -1:
+cdef inline int grow_to(SuffixTable self, uint32_t n_cells) except -1:
     if n_cells > self.n_cells:
         reserve(&self.cell_buffer, n_cells * sizeof(Cell))
         self.cells = <Cell*>self.cell_buffer.data
@@ -193,58 +301,52 @@ cdef int grow_to(SuffixTable self, uint32_t n_cells) except -1:
     return 0
 
 
-cdef uint32_t with_rule(SuffixTable self, uint32_t chain, uint32_t index) except 0:
-    """Put a rule into a chain by rank, copying the links before it: other nodes share them."""
-    cdef uint32_t head = 0, last = 0, copy
-    while chain and self.rules[chain].rank <= self.rules[index].rank:
-        copy = new_rule(self, self.rules[chain])
-        if last:
-            self.rules[last].next = copy
-        head, last, chain = head or copy, copy, self.rules[chain].next
-    self.rules[index].next = chain
-    if last:
-        self.rules[last].next = index
-    return head or index
+cdef int lay_out(SuffixTable self, Trie trie, uint32_t root) except -1:
+    """Give each node a cell, which starts with its parent's rules, and put its own before them."""
+    cdef Node* nodes = trie.nodes
+    cdef Cell cell
+    cdef uint32_t i, child, index
+    nodes[0].cell = root
+    for i in range(trie.size):
+        cell = self.cells[nodes[i].cell]
+        if nodes[i].n_rivals > MOST_RIVALS:
+            raise ValueError(f"line {nodes[i].line}: over {MOST_RIVALS} rules of a stage match the same word.")
+        index = nodes[i].rules
+        while index:
+            if not cell.best or self.rules[index].rank < self.rules[cell.best].rank:
+                cell.best = index
+            index = self.rules[index].next
+        if nodes[i].rules:
+            self.rules[nodes[i].last_rule].next = cell.rules
+            cell.rules = nodes[i].rules
+        child = nodes[i].child
+        if child:
+            cell.children = find_room(self, nodes, child)
+        self.cells[nodes[i].cell] = cell
+        while child:
+            nodes[child].cell = cell.children + nodes[child].byte
+            nodes[child].n_rivals += nodes[i].n_rivals
+            self.cells[nodes[child].cell] = Cell(nodes[i].cell, 0, cell.rules, cell.best)
+            child = nodes[child].sibling
+    return 0
 
 
-cdef int place(
-    SuffixTable self, uint32_t node, list patterns, dict by_pattern,
-    Py_ssize_t low, Py_ssize_t high, Py_ssize_t depth, uint32_t chain,
-) except -1:
-    """Build the subtree for patterns[low:high], which are sorted and share their first `depth` bytes."""
-    cdef Py_ssize_t i, n_children = 0
-    cdef uint32_t base
-    cdef uint8_t byte
-    cdef uint8_t edges[256]
-    cdef Py_ssize_t bounds[257]
-    if low < high and len(<bytes>patterns[low]) == depth:
-        for index in by_pattern[patterns[low]]:
-            chain = with_rule(self, chain, index)
-        low += 1
-    self.cells[node].rules = chain
-    for i in range(low, high):
-        byte = (<bytes>patterns[i])[depth]
-        if n_children == 0 or byte != edges[n_children - 1]:
-            edges[n_children], bounds[n_children] = byte, i
-            n_children += 1
-    if n_children == 0:
-        return 0
-    bounds[n_children] = high
-    while self.cells[self.first_free].parent:
+cdef int find_room(SuffixTable self, const Node* nodes, uint32_t first) except -1:
+    """A base with a free cell for each of these siblings, and 256 cells after it."""
+    cdef uint32_t base, child = first
+    cdef uint8_t lowest = 255
+    while child:
+        lowest, child = min(lowest, nodes[child].byte), nodes[child].sibling
+    # Giving up the gaps further back than this keeps the build linear when they fit nothing.
+    self.first_free = max(self.first_free + 1024, self.n_cells) - 1024
+    while self.cells[self.first_free].parent:  # the last cell is always free
         self.first_free += 1
-    # Looking no further back than this keeps the build linear when old gaps fit nothing.
-    base = max(self.first_free + 1024, self.n_cells) - 1024 - edges[0]
+    base = self.first_free - lowest
     while True:
         grow_to(self, base + 257)
-        for i in range(n_children):
-            if self.cells[base + edges[i]].parent:
-                break
-        else:
-            break
+        child = first
+        while child and not self.cells[base + nodes[child].byte].parent:
+            child = nodes[child].sibling
+        if not child:
+            return base
         base += 1
-    self.cells[node].children = base
-    for i in range(n_children):
-        self.cells[base + edges[i]].parent = node
-    for i in range(n_children):
-        place(self, base + edges[i], patterns, by_pattern, bounds[i], bounds[i + 1], depth + 1, chain)
-    return 0

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from textwrap import wrap
 
-from .rules import Coding, Rules
+from .rules import LONGEST_TABLE, Coding, Rules
 
 # Their two-letter coding, whose second letters x and y are ^ and ~ in a table, so that `only` stays `only`.
 SERBIAN_HEADER = """\
@@ -21,7 +21,7 @@ code š s^
 code ž z^
 """
 WIDTH = 110
-_TWO_COLUMNS = re.compile(r"\s*([a-z-]{1,40})(?:\s+([a-z-]+))?\s*")
+_TWO_COLUMNS = re.compile(r"([a-z-]{1,40})(?:\s+([a-z-]+))?")
 
 
 def rule_lines(cuts: Mapping[str, int], coding: Coding) -> str:
@@ -41,7 +41,7 @@ def rule_lines(cuts: Mapping[str, int], coding: Coding) -> str:
 
 
 def has_two_columns(text: str) -> bool:
-    return "\t" in text and not re.search(r"\bstage\s+(longest|first)\b", text)
+    return "\t" in text and len(text) <= LONGEST_TABLE and not re.search(r"\bstage\s+(longest|first)\b", text)
 
 
 def from_two_columns(text: str, source: str) -> str:
@@ -50,7 +50,7 @@ def from_two_columns(text: str, source: str) -> str:
     coding = Coding(Rules(header, source).codes)
     cuts: dict[str, int] = {}
     for number, line in enumerate(text.lower().split("\n"), 1):
-        if not line.partition("#")[0].strip():
+        if not (line := line.partition("#")[0].strip()):
             continue
         found = _TWO_COLUMNS.fullmatch(line)
         if not found or found[2] == "-" or not found[1].endswith(found[2] or ""):

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
+from unicodedata import normalize
 
 from .._ext.suffixes import SuffixTable
 from .alphabet import Alphabet, Letters
 from .letters import SERBIAN_LETTERS, checked_letters
 
 # The limits and reserved bytes of fastsent/_ext/suffixes.pxd and .pyx.
-MOST_STAGES, MOST_BYTES = 8, 250
+MOST_STAGES, MOST_CODES, LONGEST_RULE = 8, 64, 255
 WORD_START = b"\xff"
-CODE_BYTES = bytes.maketrans(b"^~", b"\xfa\xfb")
+MARKS = str.maketrans("^~", "\udcfa\udcfb")  # the bytes FA and FB, once encoded with "surrogateescape"
 
-MOST_RULES = 1_000_000
+LONGEST_TABLE = 4_000_000
 LONGEST_ITEM = 40
 SETTINGS = ("shortest-stem", "shortest-word", "before-context", "needs-vowel")
 CONTEXT = re.compile(r"(?:\{([a-z]{1,26})\})?([^{}]*)")
@@ -58,10 +59,22 @@ class Rules:
         self.codes: list[tuple[str, str]] = []
         self.stages: list[Stage] = []
         self._letters: dict[str, str] = {}
-        self._n_rules = 0
+        self.line_numbers: list[list[int]] = []  # of each stage's lines
+        self.source = source
+        if len(text) > LONGEST_TABLE:
+            raise ValueError(f"{source} is longer than {LONGEST_TABLE:,} characters, a table's limit.")
+        try:
+            text.replace("\0", "\ud800").encode()  # UTF-16 is told by its NULs
+        except UnicodeEncodeError as error:
+            number = text.count("\n", 0, error.start) + 1
+            raise ValueError(
+                f"{source}, line {number}: this is not UTF-8 text; save the table as UTF-8."
+            ) from None
+        # A line multiplies its contexts by its endings, which must not make a small file a huge table.
+        self.most_bytes = 500_000 + 4 * len(text)
         for number, items in _logical_lines(text):
             try:
-                self._read(items)
+                self._read(items, number)
             except ValueError as error:
                 raise ValueError(f"{source}, line {number}: {error}") from None
         if not self.stages:
@@ -70,23 +83,23 @@ class Rules:
             )
         self.letters: Letters = checked_letters("letters", self._letters)
 
-    def _read(self, items: list[str]) -> None:
+    def _read(self, items: list[str], number: int) -> None:
         if max(map(len, items)) > LONGEST_ITEM:
             raise ValueError(f"an item is longer than {LONGEST_ITEM} characters.")
         if ":" in items or items[0] in ("keep", "word"):
             if not self.stages:
                 raise ValueError("a rule comes before the first 'stage' line.")
-            line = _rule(items)
-            self._n_rules += len(line.contexts or [0]) * len(line.endings)
-            if self._n_rules > MOST_RULES:
-                raise ValueError(f"the table has more than {MOST_RULES:,} rules.")
-            self.stages[-1].lines.append(line)
+            if self.stages[-1].settings.get("needs-vowel") and not self.vowels:
+                raise ValueError("the stage has needs-vowel, but no 'vowels' line comes before this rule.")
+            self.stages[-1].lines.append(_rule(items))
+            self.line_numbers[-1].append(number)
             return
         match items:
             case ["stage", "longest" | "first" as order, *settings]:
                 if len(self.stages) == MOST_STAGES:
                     raise ValueError(f"the table has more than {MOST_STAGES} stages.")
                 self.stages.append(Stage(order == "longest", dict(map(_setting, settings)), []))
+                self.line_numbers.append([])
             case ["letters", "serbian"]:
                 self._letters.update(SERBIAN_LETTERS)
             case ["letter", old, new]:
@@ -96,14 +109,15 @@ class Rules:
             case ["vowels", vowels] if re.fullmatch("[a-z]+", vowels):
                 self.vowels = vowels
             case ["code", plain, code] if re.fullmatch(r"[^^~]{1,2} [a-z][\^~]", f"{plain} {code}"):
-                if len(plain.encode()) > 4 or len(self.codes) >= 64:
-                    raise ValueError("a table has at most 64 codes, each for up to 4 bytes of UTF-8.")
+                plain = normalize("NFC", plain.casefold())
+                if len(plain.encode()) > 4 or len(self.codes) == MOST_CODES:
+                    raise ValueError(f"a table has at most {MOST_CODES} codes, each for up to 4 bytes.")
                 self.codes.append((plain, code))
             case _:
                 raise ValueError(
-                    f"{' '.join(items)!r} is none of 'stage longest', 'stage first', 'CONTEXTS : ENDINGS', "
-                    "'keep WORDS', 'word WORDS > STEM', 'letters serbian', 'letter OLD NEW', 'vowels aeiou' "
-                    "and 'code č c^'."
+                    f"{' '.join(items)[:60]!r} is none of 'stage longest', 'stage first', 'CONTEXTS : ENDINGS', "
+                    "'keep WORDS', 'word WORDS > STEM', 'letters serbian', 'letter OLD NEW', 'vowels aeiou', "
+                    "'code č c^' and 'accuracy 0.9'."
                 )
 
 
@@ -154,48 +168,50 @@ def _rule(items: list[str]) -> Line:
 @lru_cache(maxsize=16)
 def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
     """The rules are respelled in the alphabet, so that they match words without diacritics too."""
-    codes = [(plain, code) for plain, code in rules.codes if alphabet.fold(plain) == plain]
+    codes = [(plain, code.translate(MARKS)) for plain, code in rules.codes if alphabet.fold(plain) == plain]
+    coding = Coding(codes)
 
-    def encode(text: str, lowercase: bool = True) -> bytes:
-        text = alphabet.fold(text, lowercase)
-        for plain, code in codes:
-            text = text.replace(plain, code)
-        return _bounded(text.encode().translate(CODE_BYTES if rules.codes else None))
+    def encode(text: str) -> bytes:
+        return coding.apply(text).encode("utf-8", "surrogateescape")
 
-    encode = lru_cache(maxsize=None)(encode)
+    @cache
+    def pattern(item: str) -> bytes:
+        return encode(alphabet.fold(item.translate(MARKS) if rules.codes else item))
+
     stages = []
-    for longest_wins, settings, lines in rules.stages:
+    for (longest_wins, settings, lines), numbers in zip(rules.stages, rules.line_numbers, strict=True):
         shortest, shortest_word, before, needs_vowel = (settings.get(name, 0) for name in SETTINGS)
         groups = []
-        for contexts, endings, replacement in lines:
-            added = encode(replacement or "", False)
+        for number, (contexts, endings, replacement) in zip(numbers, lines, strict=True):
+            added = encode(alphabet.fold(replacement, False)) if replacement else b""
+            cuts = sorted(map(pattern, endings), key=len, reverse=longest_wins)
             if contexts is None and replacement is None:
-                groups.append(
-                    ([(WORD_START + encode(word), b"", 0) for word in endings], [b""], b"", 0, 0, 1)
-                )
+                groups.append((number, [(WORD_START + word, b"", 0) for word in cuts], [b""], b"", 0, 0, 1))
             elif contexts is None:
-                groups.append(([(WORD_START, b"", 0)], list(map(encode, endings)), added, 0, 0, 1))
+                groups.append((number, [(WORD_START, b"", 0)], cuts, added, 0, 0, 1))
             else:
                 places = []
                 for barred, context in contexts:
-                    needed = len(encode(context).decode(errors="replace")) + bool(barred) + before
-                    needed *= bool(barred or before)
-                    places.append((encode(context), barred.encode(), min(255, max(shortest, needed))))
-                cuts = sorted(map(encode, endings), key=len)
-                groups.append((places, cuts, added, shortest_word, bool(needs_vowel), 0))
+                    spelled = pattern(context)
+                    if needed := bool(barred) + before:
+                        needed += len(spelled.decode(errors="replace"))
+                    places.append((spelled, barred.encode(), min(255, max(shortest, needed))))
+                groups.append((number, places, cuts, added, shortest_word, bool(needs_vowel), 0))
         stages.append((longest_wins, groups))
-    pairs = [(plain.encode(), code.encode().translate(CODE_BYTES)) for plain, code in codes]
-    return SuffixTable(stages, rules.vowels.encode(), pairs)
+    pairs = [(plain.encode(), code.encode(errors="surrogateescape")) for plain, code in codes]
+    try:
+        return SuffixTable(stages, rules.most_bytes, rules.vowels.encode(), pairs)
+    except ValueError as error:
+        raise ValueError(f"{rules.source}, {error}") from None
 
 
 def compile_words(words: Iterable[str], alphabet: Alphabet) -> SuffixTable:
     """A table that matches these words; one that starts with a hyphen matches any word that ends so."""
-    spelled = [(word[0] == "-", _bounded(alphabet.spell(word.removeprefix("-")).strip())) for word in words]
-    places = [(word if is_ending else WORD_START + word, b"", 0) for is_ending, word in spelled if word]
-    return SuffixTable([(True, [(places, [b""], b"", 0, 0, 1)])])
-
-
-def _bounded(item: bytes) -> bytes:
-    if 2 * len(item) > MOST_BYTES:
-        raise ValueError(f"{item.decode(errors='replace')!r} is longer than {MOST_BYTES // 2} bytes.")
-    return item
+    patterns = set()
+    for word in words:
+        if len(spelled := alphabet.spell(word.removeprefix("-")).strip()) >= LONGEST_RULE:
+            raise ValueError(f"The negation word {word[:40]!r}... is longer than {LONGEST_RULE - 1} bytes.")
+        if spelled:
+            patterns.add(spelled if word[0] == "-" else WORD_START + spelled)
+    places = [(pattern, b"", 0) for pattern in sorted(patterns)]
+    return SuffixTable([(True, [(0, places, [b""], b"", 0, 0, 1)])], LONGEST_TABLE)

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import category
 
 from .._atomic import atomic_write
-from .._batches import Texts, batches
+from .._batches import Texts, as_list, batches
 from .._checks import one_of
-from .alphabet import alphabet_of
-from .rules import Rules, compile_rules
+from .._ext.normalise import CharacterTable
+from .._ext.suffixes import SuffixTable
+from .alphabet import alphabet_of, joins
+from .rules import LONGEST_TABLE, Rules, compile_rules
 
 STEMMERS = ("ljubesic-pandzic", "milosevic", "keselj-sipka-greedy", "keselj-sipka-optimal")
 _parse = lru_cache(maxsize=16)(Rules)
@@ -116,9 +119,11 @@ class Stemmer:
         from .endings import from_two_columns, has_two_columns
 
         name = os.path.basename(path)
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
-        return cls(from_two_columns(text, name) if has_two_columns(text) else text, name)
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            text = file.read(LONGEST_TABLE + 1)
+        stemmer = cls(from_two_columns(text, name) if has_two_columns(text) else text, name)
+        _compiled(stemmer)  # the engine has limits of its own
+        return stemmer
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as UTF-8 text."""
@@ -138,27 +143,34 @@ class Stemmer:
         return f"<Stemmer {self.name}>"
 
 
+StemmerLike = str | os.PathLike[str] | Stemmer
+
+
 @cache
 def _built_in(name: str) -> Stemmer:
     with open(os.path.join(os.path.dirname(__file__), "tables", f"{name}.txt"), encoding="utf-8") as file:
         return Stemmer(file.read(), name)
 
 
-def as_stemmer(stemmer: "str | Stemmer", also: str = "") -> Stemmer:
+def as_stemmer(stemmer: StemmerLike, also: str = "") -> Stemmer:
     if isinstance(stemmer, Stemmer):
         return stemmer
-    return _built_in(one_of("stemmer", stemmer, STEMMERS, also + "a fastsent.Stemmer"))
+    if isinstance(stemmer, os.PathLike) or (
+        isinstance(stemmer, str) and stemmer not in STEMMERS and os.path.isfile(stemmer)
+    ):
+        return Stemmer.load(stemmer)
+    return _built_in(one_of("stemmer", stemmer, STEMMERS, also + "a fastsent.Stemmer or its file"))
 
 
-def stem(words: Texts, stemmer: str | Stemmer = "ljubesic-pandzic") -> list[str]:
+def stem(words: Texts, stemmer: StemmerLike = "ljubesic-pandzic") -> list[str]:
     """Stem each word.
 
     Parameters
     ----------
     words : iterable of str, or a NumPy, pandas, polars or Arrow column
         In any case; for the built-in stemmers, in either script. A missing word gives "".
-    stemmer : str or Stemmer, default="ljubesic-pandzic"
-        Also "milosevic", "keselj-sipka-greedy" or "keselj-sipka-optimal".
+    stemmer : str, path or Stemmer, default="ljubesic-pandzic"
+        Also "milosevic", "keselj-sipka-greedy", "keselj-sipka-optimal", or a file for `Stemmer.load`.
 
     Returns
     -------
@@ -171,8 +183,36 @@ def stem(words: Texts, stemmer: str | Stemmer = "ljubesic-pandzic") -> list[str]
     >>> fastsent.stem(["Odličnog", "ГЛУМЦИМА"])
     ['odličn', 'glumc']
     """
-    from .._ext.stem import stem_batches
+    from .._ext.stem import stem_words
 
+    return stem_words(
+        batches(as_list(words, "words") if isinstance(words, str) else words), *_compiled(stemmer)
+    )
+
+
+def stem_texts(texts: Texts, stemmer: StemmerLike = "ljubesic-pandzic") -> list[str]:
+    """Replace each word of running text by its stem, and keep the spaces, punctuation and numbers.
+
+    The parameters are those of `stem`.
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> fastsent.stem_texts(["Odlična gluma, 9/10 :)"])
+    ['odličn glum, 9/10 :)']
+    """
+    from .._ext.stem import stem_running
+
+    return stem_running(batches(texts), *_compiled(stemmer), _continues_word)
+
+
+@lru_cache(maxsize=4096)
+def _continues_word(character: str) -> bool:
+    """Accents, and what is invisible, such as a soft hyphen."""
+    return joins(character) or category(character) == "Cf"
+
+
+def _compiled(stemmer: StemmerLike) -> tuple[CharacterTable, SuffixTable]:
     rules = as_stemmer(stemmer).rules
     alphabet = alphabet_of(rules.letters, True, False)
-    return stem_batches(batches(words), alphabet.table, compile_rules(rules, alphabet))
+    return alphabet.table, compile_rules(rules, alphabet)
