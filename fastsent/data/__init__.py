@@ -5,6 +5,7 @@ from fastsent.data.columns import find_column, label_column, text_column
 from fastsent.data.jobs import Summary, classify_file
 from fastsent.data.labelled import Labelled, clean_labels, label_key, read_labelled
 from fastsent.data.reader import READ_FORMATS, TableReader, read_table
+from fastsent.data.stemming import stem_file
 from fastsent.data.writer import WRITE_FORMATS, output_format, protect_input, write_table
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "protect_input",
     "read_labelled",
     "read_table",
+    "stem_file",
     "text_column",
     "write_table",
 ]
