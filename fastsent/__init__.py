@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from .data.ratings import convert_ratings as convert_ratings
     from .data.reader import read_table as read_table
     from .data.writer import write_table as write_table
+    from .evaluation.fixed import evaluate as evaluate
+    from .evaluation.folds import Folds as Folds
+    from .evaluation.results import Result as Result
+    from .evaluation.search import PAPER_GRID as PAPER_GRID
+    from .evaluation.significance import Comparison as Comparison
+    from .evaluation.significance import compare as compare
+    from .evaluation.significance import compare_all as compare_all
+    from .evaluation.validation import cross_validate as cross_validate
     from .features.vectorizer import Vectorizer as Vectorizer
     from .language.languages import Language as Language
     from .language.stemmer import Stemmer as Stemmer
@@ -30,10 +38,14 @@ __version__ = "0.1.0"
 # Names load on first use: scoring needs NumPy alone, and scikit-learn takes ten times as long to import.
 _HOMES: dict[str, str] = {
     "Classifier": ".models.classifier",
+    "Comparison": ".evaluation.significance",
     "Explanation": ".models.explanation",
+    "Folds": ".evaluation.folds",
     "Language": ".language.languages",
     "Model": ".models.model",
     "NBSVM": ".models.nbsvm",
+    "PAPER_GRID": ".evaluation.search",
+    "Result": ".evaluation.results",
     "Stemmer": ".language.stemmer",
     "Vectorizer": ".features.vectorizer",
     "agreement": ".data.annotation",
@@ -42,7 +54,11 @@ _HOMES: dict[str, str] = {
     "classify_dask": ".data.clusters",
     "classify_file": ".data.jobs",
     "classify_spark": ".data.clusters",
+    "compare": ".evaluation.significance",
+    "compare_all": ".evaluation.significance",
     "convert_ratings": ".data.ratings",
+    "cross_validate": ".evaluation.validation",
+    "evaluate": ".evaluation.fixed",
     "load": ".models.loading",
     "read_labelled": ".data.labelled",
     "read_table": ".data.reader",

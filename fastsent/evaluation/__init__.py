@@ -1,0 +1,1 @@
+"""Cross-validation, fixed splits, significance tests and the search for settings."""

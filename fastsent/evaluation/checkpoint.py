@@ -1,0 +1,71 @@
+"""A file of finished folds: one line that identifies the run, then one line of JSON for each fold."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import sklearn
+
+from .. import __version__
+from .._atomic import atomic_write
+from .folds import Dataset
+from .search import Outcome
+
+FORMAT = "fastsent checkpoint 1"
+
+
+def identify(data: Dataset, estimator: Any, **settings: Any) -> dict[str, str]:
+    """A digest of each thing that decides a fold's outcome."""
+    parameters = {name: value for name, value in estimator.get_params(deep=False).items() if name != "n_jobs"}
+    parts = {
+        "texts": data.texts,
+        "labels": (data.classes.tolist(), data.codes),
+        "groups": data.groups,
+        "estimator": (type(estimator).__name__, {name: joblib.hash(v) for name, v in parameters.items()}),
+        "versions of fastsent or scikit-learn": (__version__, sklearn.__version__),
+        **settings,
+    }
+    return {name: joblib.hash(part) for name, part in parts.items()}
+
+
+class Checkpoint:
+    """`done` has the outcome of each (repeat, fold) in the file."""
+
+    def __init__(self, path: str | os.PathLike[str], identity: dict[str, str]) -> None:
+        self.path = Path(path)
+        self.done: dict[tuple[int, int], Outcome] = {}
+        if not self.path.exists() or not self.path.stat().st_size:
+            with atomic_write(path) as file:
+                file.write(json.dumps({"format": FORMAT, **identity}).encode() + b"\n")
+        with open(path, "r+b") as file:
+            self._check(file.readline(1 << 16), identity)
+            for line in file:
+                if not line.endswith(b"\n"):  # the run was killed while writing it
+                    file.truncate(file.tell() - len(line))
+                    break
+                try:
+                    repeat, fold, choice, score, predicted, margins = json.loads(line)
+                    arrays = np.array(predicted, np.int32), np.array(margins, np.float32)
+                except (ValueError, TypeError):
+                    raise ValueError(
+                        f"The checkpoint {self.path} is damaged; delete it to start again."
+                    ) from None
+                self.done[repeat, fold] = Outcome(choice, score, *arrays)
+
+    def _check(self, line: bytes, identity: dict[str, str]) -> None:
+        if not (line.startswith(b'{"format": "%s"' % FORMAT.encode()) and line.endswith(b"}\n")):
+            raise ValueError(f"{self.path} exists and is not a checkpoint; name another file.")
+        stored = json.loads(line)
+        if changed := [name for name in identity if stored.get(name) != identity[name]]:
+            raise ValueError(
+                f"The checkpoint {self.path} is from another run, which differs in: {', '.join(changed)}. "
+                "Name another file, or delete it to start again."
+            )
+
+    def add(self, key: tuple[int, int], outcome: Outcome) -> None:
+        choice, score, predicted, margins = outcome
+        with open(self.path, "a", encoding="ascii", newline="") as file:
+            file.write(json.dumps([*key, choice, score, predicted.tolist(), margins.tolist()]) + "\n")

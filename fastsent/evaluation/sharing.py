@@ -1,0 +1,178 @@
+"""Train many settings of `Classifier` on the same rows, and do no piece of work twice.
+
+Texts are counted once for each set of text options. On a split, a matrix is built once for each weighting,
+scaled once for each algorithm, and solved once for each C, bias and tolerance; beta needs no solver.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from ..features.counts import Counts, count_features
+from ..features.extractor import Extractor
+from ..features.options import TextOptions
+from ..features.settings import is_auto
+from ..features.weighting import fit_weighting
+from ..models.calibration import Layer
+from ..models.classifier import Classifier
+from ..models.linear import LinearOptions, fit_rows, problems, row_weights
+from ..models.model import softmax
+from ..models.training import Recipe, calibrate, pruned, prunes
+from .folds import Dataset
+
+MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
+
+
+class _Setting(NamedTuple):
+    classifier: Classifier
+    recipe: Recipe
+    # Settings that agree on the first share counts and weights; on the second, also the scaled matrices;
+    # and on the third, also the solver's result.
+    corpus: Hashable
+    problem: Hashable
+    solution: Hashable
+
+
+def _setting(classifier: Classifier) -> _Setting:
+    recipe = classifier.recipe()
+    corpus = classifier.text_options(None), is_auto(classifier.language), repr(classifier.class_weight)
+    problem = recipe.weighting, replace(recipe.linear, C=1, beta=1, fit_intercept=True, tol=1, random_state=0)
+    return _Setting(classifier, recipe, corpus, problem, replace(recipe.linear, beta=1))
+
+
+def _grouped(items: Iterable[int], key: Callable[[int], Hashable]) -> Iterable[list[int]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups.values()
+
+
+class SharedTrainer:
+    """Gives what `classifiers[i].fit` on the training rows would answer on the test rows."""
+
+    def __init__(self, classifiers: Sequence[Classifier], data: Dataset) -> None:
+        self.settings = [_setting(classifier) for classifier in classifiers]
+        self.data = data
+        self.counts: dict[TextOptions, Counts] = {}
+        # Counted here, the arrays are shared by all workers. Each split still settles the language on its own rows.
+        for first, *_ in _grouped(range(len(classifiers)), lambda i: self.settings[i].corpus):
+            self._counts(classifiers[first], np.arange(len(data.codes)))
+        if not any(is_auto(classifier.language) for classifier in classifiers):
+            self.data = data._replace(texts=None)
+
+    def _counts(self, classifier: Classifier, rows: np.ndarray) -> Counts:
+        texts = self.data.texts
+        options = classifier.text_options(texts and [texts[row] for row in rows.tolist()])
+        if options not in self.counts:
+            self.counts[options] = count_features(Extractor(options), texts)
+        return self.counts[options]
+
+    def fits(
+        self, which: Iterable[int], train: np.ndarray, test: np.ndarray
+    ) -> Iterator[tuple[int, Any, Any]]:
+        """For each of these settings, in any order: its number, a fitted estimator, and its input for `test`."""
+        classes, codes = self.data.classes, self.data.codes[train]
+        step = max(1, MOST_MARGINS // (len(self.data.codes) * (len(classes) - 1)))
+        for group in _grouped(which, lambda i: self.settings[i].corpus):
+            classifier = self.settings[group[0]].classifier
+            weights = row_weights(None, classifier.class_weight, classes, codes)
+            rows, weights = train[weights > 0], weights[weights > 0]
+            counts = self._counts(classifier, rows)
+            for alike in _grouped(group, lambda i: self.settings[i].problem):
+                alike = [i for same in _grouped(alike, lambda i: self.settings[i].solution) for i in same]
+                for start in range(0, len(alike), step):
+                    part = alike[start : start + step]
+                    batch = _Batch(
+                        [self.settings[i] for i in part], counts, self.data.codes, rows, weights, test
+                    )
+                    for place, i in enumerate(part):
+                        yield i, _Answers(batch, place, classes), test
+
+
+class _Batch:
+    """Settings with the same scaled matrices. What one of them asks for is worked out for all."""
+
+    def __init__(
+        self,
+        settings: list[_Setting],
+        counts: Counts,
+        codes: np.ndarray,
+        rows: np.ndarray,
+        weights: np.ndarray,
+        test: np.ndarray,
+    ) -> None:
+        self.settings, self.counts, self.test = settings, counts, test
+        self.rows, self.codes, self.weights = rows, codes[rows], weights
+        self._held_out: dict[tuple[bytes, bytes], np.ndarray] = {}
+
+    @cached_property
+    def margins(self) -> np.ndarray:
+        """Shape (n_settings, n_test, n_scores)."""
+        return self._margins(slice(None), self.test)
+
+    def layer(self, place: int) -> Layer:
+        recipe, margins_of = self.settings[place].recipe, partial(self._held_out_margins, place)
+        return calibrate(recipe, self.counts, self.rows, self.codes, self.weights, margins_of)
+
+    def _held_out_margins(self, place: int, kept: np.ndarray, left: np.ndarray) -> np.ndarray:
+        if (key := (kept.tobytes(), left.tobytes())) not in self._held_out:
+            self._held_out[key] = self._margins(kept, self.rows[left])
+        return self._held_out[key][place]
+
+    def _margins(self, kept: np.ndarray | slice, test: np.ndarray) -> np.ndarray:
+        rows, codes, recipe = self.rows[kept], self.codes[kept], self.settings[0].recipe
+        weighting = fit_weighting(recipe.weighting, self.counts, rows, codes)
+        unseen, is_pruned = weighting.matrix(self.counts, test), prunes(recipe.linear, codes)
+        unseen.data = unseen.data.astype(np.float64)
+        margins: list[list[np.ndarray]] = [[] for _ in self.settings]
+        for place, (coef, intercept) in self._solve(
+            weighting.matrix(self.counts, rows), codes, self.weights[kept]
+        ):
+            margins[place].append(unseen @ (pruned(coef).toarray()[0] if is_pruned else coef) + intercept)
+        return np.array(margins).transpose(0, 2, 1)
+
+    def _solve(self, matrix: Any, codes: np.ndarray, weights: np.ndarray) -> Iterator[tuple[int, Any]]:
+        """Each setting's weights and intercept for the first score, then for the second, and so on."""
+        options: list[LinearOptions] = [setting.recipe.linear for setting in self.settings]
+        sharers = list(_grouped(range(len(options)), lambda place: self.settings[place].solution))
+        if options[0].algorithm == "mnb":
+            for places in sharers:
+                for score in fit_rows(matrix, codes, weights, options[places[0]]):
+                    yield from ((place, score) for place in places)
+            return
+        for problem in problems(matrix, codes, weights, options[0]):
+            for places in sharers:
+                solution = problem.solve(options[places[0]])
+                yield from ((place, problem.unscale(solution, options[place])) for place in places)
+
+
+class _Answers(ClassifierMixin, BaseEstimator):
+    """Stands in for a fitted `Classifier` on the test rows. It is calibrated only if an answer needs that."""
+
+    def __init__(self, batch: _Batch, place: int, classes: np.ndarray) -> None:
+        self.batch, self.place, self.classes_ = batch, place, classes
+
+    @cached_property
+    def _layer(self) -> Layer:
+        return self.batch.layer(self.place)
+
+    @cached_property
+    def _scores(self) -> np.ndarray:
+        margins = self.batch.margins[self.place]
+        can_move = self.batch.settings[self.place].recipe.calibration == "layer"
+        return self._layer.scores(margins) if can_move else margins
+
+    def decision_function(self, _: object) -> np.ndarray:
+        return self._scores[:, 0] if len(self.classes_) == 2 else self._scores
+
+    def predict(self, _: object) -> np.ndarray:
+        scores = self.decision_function(_)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+
+    def predict_proba(self, _: object) -> np.ndarray:
+        return softmax(self._scores * self._layer.sharpness)

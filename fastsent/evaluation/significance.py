@@ -1,0 +1,146 @@
+"""Whether one system is really better than another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+from .._checks import one_of, wrong
+from .results import Result
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `compare` found.
+
+    Attributes
+    ----------
+    difference : float
+        The first system's mean score less the second's.
+    interval : (float, float)
+        The confidence interval of the difference, for this pair alone.
+    t : float
+    df : int
+    p_value : float
+        Two-sided. From `compare_all`, it has Holm's correction.
+    marks : str
+        "**" if `p_value` is below 0.01, "*" if below 0.05, else "".
+    """
+
+    difference: float
+    interval: tuple[float, float]
+    confidence: float
+    t: float
+    df: int
+    p_value: float
+
+    @property
+    def marks(self) -> str:
+        return "*" * ((self.p_value < 0.05) + (self.p_value < 0.01))
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"difference {self.difference:+.4f} ({100 * self.confidence:g}% interval {low:+.4f} to {high:+.4f}), "
+            f"t({self.df}) = {self.t:.2f}, p = {self.p_value:.3g} {self.marks}"
+        ).rstrip()
+
+
+def compare(a: Result, b: Result, *, confidence: float = 0.95) -> Comparison:
+    """The paired corrected resampled t-test of two cross-validations on the same folds.
+
+    Folds share training texts, so their scores are not independent; the correction (Nadeau and Bengio, 2003;
+    Bouckaert and Frank, 2004) widens the variance for that. Two accuracies on one fixed test set are compared
+    by a plain paired t-test over its texts.
+
+    Parameters
+    ----------
+    a, b : Result
+    confidence : float, default=0.95
+
+    Raises
+    ------
+    ValueError
+        If the results differ in their labels, folds or scoring.
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> from sklearn.dummy import DummyClassifier
+    >>> texts = [f"{word} film {n}" for n in range(10) for word in ("odličan", "dosadan")]
+    >>> a, b = (fastsent.cross_validate(estimator, texts, ["pos", "neg"] * 10, folds=5, repeats=1)
+    ...         for estimator in (fastsent.Classifier(), DummyClassifier()))
+    >>> comparison = fastsent.compare(a, b)
+    >>> comparison.difference, comparison.marks
+    (0.5, '**')
+    """
+    if not (isinstance(a, Result) and isinstance(b, Result)):
+        raise TypeError("compare takes two results of cross_validate or evaluate.")
+    if not 0 < confidence < 1:
+        raise wrong("confidence", confidence, "between 0 and 1, such as 0.95")
+    if not (np.array_equal(a.labels, b.labels) and np.array_equal(a.folds, b.folds)):
+        raise ValueError(
+            "The results are from different folds, so their scores are not paired. Evaluate both with the same "
+            "texts, labels, folds, repeats, groups, group_duplicates and random_state."
+        )
+    if a.scoring != b.scoring:
+        raise ValueError(
+            f"One result is scored by {a.scoring} and the other by {b.scoring}; use one scoring."
+        )
+    if not a.is_fixed_split:
+        differences, overlap = (a.scores - b.scores).ravel(), 1 / (a.scores.shape[1] - 1)  # n_test / n_train
+    elif a.scoring == "accuracy" and len(a.labels) > 1:
+        differences, overlap = np.subtract(*(r.predictions[0] == r.labels for r in (a, b)), dtype=float), 0
+    else:
+        raise ValueError(
+            "A fixed split is compared text by text, which takes scoring='accuracy' and several texts."
+        )
+    n, mean = len(differences), float(differences.mean())
+    varies = np.ptp(differences) > 1e-12 or np.isnan(mean)  # equal differences may still be rounded apart
+    error = float(np.sqrt((1 / n + overlap) * differences.var(ddof=1))) * bool(varies)
+    t = mean / error if varies else mean and float(np.copysign(np.inf, mean))
+    reach = float(stats.t.ppf((1 + confidence) / 2, n - 1)) * error
+    return Comparison(
+        mean, (mean - reach, mean + reach), confidence, t, n - 1, float(2 * stats.t.sf(abs(t), n - 1))
+    )
+
+
+def compare_all(
+    results: Mapping[str, Result], *, against: str | None = None, confidence: float = 0.95
+) -> dict[tuple[str, str], Comparison]:
+    """`compare` several systems, with Holm's correction of the p-values for the number of comparisons.
+
+    Parameters
+    ----------
+    results : dict from name to Result
+    against : str, default=None
+        Compare each of the others with this one. By default, every pair is compared.
+    confidence : float, default=0.95
+
+    Returns
+    -------
+    dict from (first name, second name) to Comparison
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> texts = [f"{word} film {n}" for n in range(10) for word in ("odličan", "dosadan")]
+    >>> results = {name: fastsent.cross_validate(fastsent.Classifier(name), texts, ["pos", "neg"] * 10, repeats=1)
+    ...            for name in ("nbsvm", "svm", "mnb")}
+    >>> list(fastsent.compare_all(results, against="mnb"))
+    [('nbsvm', 'mnb'), ('svm', 'mnb')]
+    """
+    if not isinstance(results, Mapping):
+        raise TypeError("results must be a dict from each system's name to its result.")
+    pairs = list(combinations(results, 2))
+    if against is not None:
+        one_of("against", against, results)
+        pairs = [(name, against) for name in results if name != against]
+    found = {(a, b): compare(results[a], results[b], confidence=confidence) for a, b in pairs}
+    highest = 0.0
+    for rank, pair in enumerate(sorted(pairs, key=lambda pair: np.nan_to_num(found[pair].p_value, nan=1))):
+        highest = max(min((len(pairs) - rank) * found[pair].p_value, 1.0), highest)
+        found[pair] = replace(found[pair], p_value=highest)
+    return found

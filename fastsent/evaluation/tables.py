@@ -1,0 +1,27 @@
+"""Tables as aligned text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Table = list[list[str]]  # the first row and the first column are headings
+
+
+def describe(setting: Mapping[str, Any]) -> str:
+    values = (value.item() if hasattr(value, "item") else value for value in setting.values())
+    return ", ".join(f"{name}={value!r}" for name, value in zip(setting, values, strict=True))
+
+
+def printable(text: str) -> str:
+    """With escapes for whatever would move a terminal's cursor or could not be encoded."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def show(tables: Mapping[str, Table]) -> str:
+    return "\n\n".join(f"{printable(title)}\n{_aligned(table)}" for title, table in tables.items())
+
+
+def _aligned(table: Table) -> str:
+    rows = [[printable(cell) for cell in row] for row in table]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = ("  ".join(["", row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)
+    return "\n".join(line.rstrip() for line in lines)
