@@ -21,6 +21,8 @@ COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
     "train": "train a model on labelled texts",
     "stem": "replace each word of a text by its stem",
+    "explain": "show which words gave a text its label",
+    "info": "describe a model",
     "balance": "even out a corpus's classes by source, length and score",
     "agreement": "measure how far annotators agree",
 }

@@ -55,3 +55,9 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         help=", ".join(WRITE_FORMATS),
     )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-m", "--model", default="default", help='a model file, or a bundled model: "default" or "open"'
+    )

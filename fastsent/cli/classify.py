@@ -16,16 +16,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fastsent.cli._options import add_input, add_output, input_options
+from fastsent.cli._options import add_input, add_model, add_output, input_options
 from fastsent.data import Summary, classify_file, protect_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_input(parser, label=False)
     add_output(parser)
-    parser.add_argument(
-        "-m", "--model", default="default", help='a model file, or a bundled model: "default" or "open"'
-    )
+    add_model(parser)
     parser.add_argument("--probabilities", action="store_true", help="add the probability of every class")
     parser.add_argument(
         "-j", "--jobs", type=int, default=-1, metavar="N", help="threads (default: all cores)"

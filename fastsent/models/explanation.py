@@ -10,6 +10,7 @@ import numpy as np
 
 from .._batches import batches
 from .._checks import wrong
+from .._display import printable
 from .._ext.scorer import Scorer
 from .._ext.trace import locate_features
 from ..features.extractor import Extractor
@@ -80,8 +81,11 @@ class Explanation:
             rows.append((rest, f"({len(self.contributions) - n:,} more)"))
         return [*rows, (self.bias, "(bias)")]
 
-    def __str__(self) -> str:
-        return "\n".join([self.summary(), *(f"{weight:+8.3f}  {text}" for weight, text in self.table())])
+    def to_text(self, n: int = 10) -> str:
+        lines = [self.summary(), *(f"{weight:+8.3f}  {text}" for weight, text in self.table(n))]
+        return "\n".join(map(printable, lines))
+
+    __str__ = to_text
 
     def _repr_html_(self) -> str:
         # Blue and orange stay apart for colour-blind readers; the classes keep MathJax off dollar signs.
