@@ -21,7 +21,10 @@ CYTHON = [os.fspath(path) for path in sorted((ROOT / "fastsent/_ext").glob("*.p[
 COMMANDS = {
     "demo": ("", [["fastsent", "classify", "examples/reviews.txt"]]),
     "test": ("[test]", [["pytest"]]),
-    "lint": ("[lint]", [["ruff", "check"], ["ruff", "format", "--check"], ["cython-lint", *CYTHON], ["mypy"]]),
+    "lint": (
+        "[lint]",
+        [["ruff", "check"], ["ruff", "format", "--check"], ["cython-lint", *CYTHON], ["mypy"]],
+    ),
     "bench": ("[bench]", [["pytest", "benchmarks", "-W", "ignore", "--benchmark-columns=median,iqr,rounds"]]),
 }
 

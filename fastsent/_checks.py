@@ -42,6 +42,6 @@ def positive(name: str, value: Any) -> float:
 
 
 def fraction(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+    if not isinstance(value, Real | np.bool_) or not 0 <= float(value) <= 1:
         raise wrong(name, value, "a number from 0 to 1")
     return float(value)

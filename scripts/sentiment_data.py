@@ -23,21 +23,44 @@ class Source(NamedTuple):
 
 BOTH = ("default", "open")
 SOURCES = {
-    "serbmr-2c": Source("serbian", ("default",), 2, "SerbMR: Batanović, Nikolić and Milosavljević 2016; CC BY-NC-SA 4.0"),
-    "senticomments-sr-orig": Source("serbian", ("default",), 2, "SentiComments.SR: Batanović, Cvetanović and Nikolić 2020; CC BY-NC-SA 4.0"),
-    "parlasent-bcs": Source("serbian", ("open",), 1, "ParlaSent 1.0, BCS: Mochtak, Rupnik, Meden and Ljubešić; CC BY-SA 4.0"),
-    "parlasent-en": Source("english", ("open",), 0.5, "ParlaSent 1.0, English: Mochtak, Rupnik, Meden and Ljubešić; CC BY-SA 4.0"),
-    "cro-movie-reviews-thakkar": Source("serbian", BOTH, 1, "Croatian film reviews: github.com/thak123/Cro-Movie-reviews-training; CC0"),
+    "serbmr-2c": Source(
+        "serbian", ("default",), 2, "SerbMR: Batanović, Nikolić and Milosavljević 2016; CC BY-NC-SA 4.0"
+    ),
+    "senticomments-sr-orig": Source(
+        "serbian",
+        ("default",),
+        2,
+        "SentiComments.SR: Batanović, Cvetanović and Nikolić 2020; CC BY-NC-SA 4.0",
+    ),
+    "parlasent-bcs": Source(
+        "serbian", ("open",), 1, "ParlaSent 1.0, BCS: Mochtak, Rupnik, Meden and Ljubešić; CC BY-SA 4.0"
+    ),
+    "parlasent-en": Source(
+        "english", ("open",), 0.5, "ParlaSent 1.0, English: Mochtak, Rupnik, Meden and Ljubešić; CC BY-SA 4.0"
+    ),
+    "cro-movie-reviews-thakkar": Source(
+        "serbian", BOTH, 1, "Croatian film reviews: github.com/thak123/Cro-Movie-reviews-training; CC0"
+    ),
     "polarity-v2": Source("english", BOTH, 3, "Polarity 2.0: Pang and Lee 2004; CC BY 4.0"),
     "rt-s": Source("english", BOTH, 1, "Sentence polarity: Pang and Lee 2005; CC BY 4.0"),
     "subj": Source("english", BOTH, 0.5, "Subjectivity 1.0, plot sentences: Pang and Lee 2004; CC BY 4.0"),
-    "vader": Source("english", BOTH, 1, "VADER's tweets, product reviews and editorials: Hutto and Gilbert 2014; MIT"),
+    "vader": Source(
+        "english", BOTH, 1, "VADER's tweets, product reviews and editorials: Hutto and Gilbert 2014; MIT"
+    ),
     "goemotions-sentiment": Source("english", BOTH, 0.3, "GoEmotions: Demszky et al. 2020; CC BY 4.0"),
-    "dynasent-devtest": Source("english", BOTH, 1, "DynaSent, development and test sets: Potts et al.; CC BY 4.0"),
-    "uci-sentences": Source("english", BOTH, 1, "Sentiment Labelled Sentences, Amazon and Yelp: Kotzias et al. 2015; CC BY 4.0"),
-    "everyday-serbian": Source("serbian", BOTH, 1, "Everyday Serbian sentences from fastsent's word lists, model-labelled; MIT"),
-    "everyday-english": Source("english", BOTH, 1, "Everyday English sentences from fastsent's word lists, model-labelled; MIT"),
-}  # fmt: skip
+    "dynasent-devtest": Source(
+        "english", BOTH, 1, "DynaSent, development and test sets: Potts et al.; CC BY 4.0"
+    ),
+    "uci-sentences": Source(
+        "english", BOTH, 1, "Sentiment Labelled Sentences, Amazon and Yelp: Kotzias et al. 2015; CC BY 4.0"
+    ),
+    "everyday-serbian": Source(
+        "serbian", BOTH, 1, "Everyday Serbian sentences from fastsent's word lists, model-labelled; MIT"
+    ),
+    "everyday-english": Source(
+        "english", BOTH, 1, "Everyday English sentences from fastsent's word lists, model-labelled; MIT"
+    ),
+}
 
 
 class Example(NamedTuple):

@@ -19,7 +19,7 @@ from fastsent.language.detect import detect_language
 
 GERMAN = fastsent.Language("german", negations=["nicht", "-los"], letters={"w": "v"}, diacritics={"ä": "ae"})
 SETTINGS = {
-    "serbian": {"language": "serbian"},
+    "serbian": {"language": "serbian", "prefixes": (4, 6)},
     "english": {"language": "english", "negation": "punctuation", "ngram_range": (1, 3)},
     "cased": {"language": "both", "lowercase": False, "keep_diacritics": True, "negation": 1},
     "weka": {"language": "serbian", "tokenizer": "weka", "stemmer": "milosevic", "ngram_range": (2, 5)},

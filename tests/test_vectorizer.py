@@ -74,7 +74,7 @@ def test_counts_and_names_match_scikit_learns(corpus):
 
 
 def test_names_show_negation_prefixes_and_the_second_half():
-    names = Vectorizer(language="english", min_count=1).fit(["not lovely", "x"]).get_feature_names_out()
+    names = Vectorizer(language="english", prefixes=(4, 6)).fit(["not lovely", "x"]).get_feature_names_out()
     assert sorted(names) == [
         "NOT_lovely", "NOT_lovely [2nd half]", "NOT_lovely…", "NOT_love…", "not", "not NOT_lovely",
         "not NOT_lovely [2nd half]", "x", "x [2nd half]",
@@ -110,3 +110,19 @@ def test_fixed_width_feeds_partial_fit(corpus):
 def test_fixed_width_refuses_what_would_be_learnt(learnt):
     with pytest.raises(ValueError, match=f"{next(iter(learnt))}=.*n_features"):
         Vectorizer(n_features=64, **learnt).fit(TEXTS)
+
+
+def test_short_and_long_texts_settle_on_their_own_settings():
+    for padding, prefixes, late in [
+        ("", ["mar…", "marv…", "marve…", "marvel…"], 0.5),
+        (" " * 500, ["marve…"], 1),
+    ]:
+        vectorizer = Vectorizer(idf=False, normalize=None).fit(["marvellous" + padding])
+        values = dict(
+            zip(
+                vectorizer.get_feature_names_out(),
+                vectorizer.transform(["marvellous"]).toarray()[0],
+                strict=True,
+            )
+        )
+        assert values == {"marvellous": 1, "marvellous [2nd half]": late, **dict.fromkeys(prefixes, 1)}

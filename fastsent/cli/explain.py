@@ -21,10 +21,14 @@ BACKGROUNDS = {-3: 208, -2: 215, -1: 223, 1: 195, 2: 153, 3: 75}  # of the 256 t
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("texts", nargs="*", metavar="TEXT", help="by default, all of standard input as one text")
+    parser.add_argument(
+        "texts", nargs="*", metavar="TEXT", help="by default, all of standard input as one text"
+    )
     add_model(parser)
     parser.add_argument("--label", help="the class to explain (default: the most probable)")
-    parser.add_argument("--top", type=int, default=10, metavar="N", help="contributions to list (default: 10)")
+    parser.add_argument(
+        "--top", type=int, default=10, metavar="N", help="contributions to list (default: 10)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -33,12 +37,19 @@ def run(args: argparse.Namespace) -> None:
     if args.top < 0:
         raise ValueError(f"--top is {args.top}, but must be 0 or more.")
     for number, text in enumerate(args.texts or [sys.stdin.buffer.read().decode("utf-8-sig")]):
-        label = model.predict([text]).tolist()[0] if args.label is None else by_name.get(args.label, args.label)
+        label = (
+            model.predict([text]).tolist()[0] if args.label is None else by_name.get(args.label, args.label)
+        )
         explanation = model.explain(text, label)
         if number:
             print()
         if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-            print("".join(_coloured(printable(piece, keep="\n\t"), level) for piece, level in explanation.highlights()))
+            print(
+                "".join(
+                    _coloured(printable(piece, keep="\n\t"), level)
+                    for piece, level in explanation.highlights()
+                )
+            )
         print(explanation.to_text(args.top))
 
 

@@ -33,7 +33,11 @@ def _lines(facts: dict[str, object], indent: str) -> Iterator[str]:
         elif isinstance(value, list | tuple) and any(len(str(item)) > 40 for item in value):
             yield f"{indent}{name}:"
             for item in value:
-                yield textwrap.fill(str(item), 100, initial_indent=indent + "  - ", subsequent_indent=indent + "    ")
+                yield textwrap.fill(
+                    str(item), 100, initial_indent=indent + "  - ", subsequent_indent=indent + "    "
+                )
         else:
             text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
-            yield textwrap.fill(f"{name}: {text}", 100, initial_indent=indent, subsequent_indent=indent + "    ")
+            yield textwrap.fill(
+                f"{name}: {text}", 100, initial_indent=indent, subsequent_indent=indent + "    "
+            )

@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from ..features.counts import Counts, count_features
 from ..features.extractor import Extractor
 from ..features.options import TextOptions
-from ..features.settings import is_auto
+from ..features.settings import are_short, is_auto, lengths_of
 from ..features.weighting import fit_weighting
 from ..models.calibration import Layer
 from ..models.classifier import Classifier
@@ -38,9 +38,13 @@ class _Setting(NamedTuple):
     solution: Hashable
 
 
-def _setting(classifier: Classifier) -> _Setting:
-    recipe = classifier.recipe()
-    corpus = classifier.text_options(None), is_auto(classifier.language), repr(classifier.class_weight)
+def _reads_texts(classifier: Classifier) -> tuple[bool, bool]:
+    return is_auto(classifier.language), is_auto(classifier.prefixes)
+
+
+def _setting(classifier: Classifier, is_short: bool) -> _Setting:
+    recipe = classifier.recipe(is_short)
+    corpus = classifier.text_options(None), _reads_texts(classifier), repr(classifier.class_weight)
     problem = recipe.weighting, replace(recipe.linear, C=1, beta=1, fit_intercept=True, tol=1, random_state=0)
     return _Setting(classifier, recipe, corpus, problem, replace(recipe.linear, beta=1))
 
@@ -56,13 +60,13 @@ class SharedTrainer:
     """Gives what `classifiers[i].fit` on the training rows would answer on the test rows."""
 
     def __init__(self, classifiers: Sequence[Classifier], data: Dataset) -> None:
-        self.settings = [_setting(classifier) for classifier in classifiers]
-        self.data = data
+        self.settings = [[_setting(each, is_short) for each in classifiers] for is_short in (False, True)]
+        self.data, self.lengths = data, lengths_of(data.texts)
         self.counts: dict[TextOptions, Counts] = {}
-        # Counted here, the arrays are shared by all workers. Each split still settles the language on its own rows.
-        for first, *_ in _grouped(range(len(classifiers)), lambda i: self.settings[i].corpus):
+        # Counted here, the arrays are shared by all workers. Each split still settles "auto" on its own rows.
+        for first, *_ in _grouped(range(len(classifiers)), lambda i: self.settings[0][i].corpus):
             self._counts(classifiers[first], np.arange(len(data.codes)))
-        if not any(is_auto(classifier.language) for classifier in classifiers):
+        if not any(any(_reads_texts(classifier)) for classifier in classifiers):
             self.data = data._replace(texts=None)
 
     def _counts(self, classifier: Classifier, rows: np.ndarray) -> Counts:
@@ -76,20 +80,19 @@ class SharedTrainer:
         self, which: Iterable[int], train: np.ndarray, test: np.ndarray
     ) -> Iterator[tuple[int, Any, Any]]:
         """For each of these settings, in any order: its number, a fitted estimator, and its input for `test`."""
+        settings = self.settings[are_short(self.lengths[train])]
         classes, codes = self.data.classes, self.data.codes[train]
         step = max(1, MOST_MARGINS // (len(self.data.codes) * (len(classes) - 1)))
-        for group in _grouped(which, lambda i: self.settings[i].corpus):
-            classifier = self.settings[group[0]].classifier
+        for group in _grouped(which, lambda i: settings[i].corpus):
+            classifier = settings[group[0]].classifier
             weights = row_weights(None, classifier.class_weight, classes, codes)
             rows, weights = train[weights > 0], weights[weights > 0]
             counts = self._counts(classifier, rows)
-            for alike in _grouped(group, lambda i: self.settings[i].problem):
-                alike = [i for same in _grouped(alike, lambda i: self.settings[i].solution) for i in same]
+            for alike in _grouped(group, lambda i: settings[i].problem):
+                alike = [i for same in _grouped(alike, lambda i: settings[i].solution) for i in same]
                 for start in range(0, len(alike), step):
                     part = alike[start : start + step]
-                    batch = _Batch(
-                        [self.settings[i] for i in part], counts, self.data.codes, rows, weights, test
-                    )
+                    batch = _Batch([settings[i] for i in part], counts, self.data.codes, rows, weights, test)
                     for place, i in enumerate(part):
                         yield i, _Answers(batch, place, classes), test
 

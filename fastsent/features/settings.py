@@ -1,9 +1,10 @@
 """The parameters that `Vectorizer` and `Classifier` share, and how they become checked options."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
@@ -14,8 +15,39 @@ from .options import TextOptions
 from .weighting import WeightingOptions
 
 TEXT_PARAMETERS = (
-    "stemmer", "keep_diacritics", "tokenizer", "lowercase", "negation", "ngram_range", "prefixes", "second_half",
-)  # fmt: skip
+    "stemmer",
+    "keep_diacritics",
+    "tokenizer",
+    "lowercase",
+    "negation",
+    "ngram_range",
+    "prefixes",
+)
+
+# What "auto" stands for, on long texts and on short ones. A short text has few features to go by, so it
+# keeps more of them and leans on naive Bayes; and where in it a word stands means less.
+AUTOMATIC = {
+    "prefixes": ((5,), (3, 4, 5, 6)),
+    "second_half": (1.0, 0.5),
+    "min_count": ((1, 2), 1),
+    "idf": (0.5, 0.5),
+    "normalize": ("unit", "unit"),
+    "alpha": (1.0, 0.5),
+    "beta": (1.0, 0.6),
+}
+LONG_TEXT = 500  # characters, in the median training text
+
+
+def lengths_of(texts: Iterable[Any]) -> np.ndarray:
+    return np.array([len(text) if isinstance(text, str) else 0 for text in texts])
+
+
+def are_short(lengths: np.ndarray) -> bool:
+    return len(lengths) > 0 and bool(np.median(lengths) < LONG_TEXT)
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
 
 
 class TextEstimator(BaseEstimator):
@@ -27,28 +59,31 @@ class TextEstimator(BaseEstimator):
 
         def __getattr__(self, name: str) -> Any: ...
 
+    def _settled(self, names: Iterable[str], is_short: bool, **overrides: Any) -> dict[str, Any]:
+        """These parameters, with each "auto" as in `overrides`, or else in AUTOMATIC."""
+        automatic = {name: pair[is_short] for name, pair in AUTOMATIC.items()} | overrides
+        given = {name: getattr(self, name) for name in names}
+        return {
+            name: automatic.get(name, value) if is_auto(value) else value for name, value in given.items()
+        }
+
     def text_options(self, texts: Sequence[Any] | None) -> TextOptions:
-        """`language="auto"` is settled on the training texts; with none to go by, it is "both"."""
+        """Settled on the training texts; with none to go by, as for long texts in both languages."""
         language = self.language
         if not isinstance(language, Language):
             if one_of("language", language, ["auto", *LANGUAGES], "a fastsent.Language") == "auto":
                 language = "both" if texts is None else detect_language(texts)
             language = LANGUAGES[language]
-        return TextOptions.of(language, **{name: getattr(self, name) for name in TEXT_PARAMETERS})
+        is_short = texts is not None and is_auto(self.prefixes) and are_short(lengths_of(texts))
+        options = self._settled(TEXT_PARAMETERS, is_short)
+        return TextOptions.of(language, **options, second_half=bool(self.second_half))
 
-    def weighting_options(self, **automatic: Any) -> WeightingOptions:
-        """`automatic` overrides what a parameter left at "auto" stands for."""
-        automatic = {"min_count": (1, 2), "idf": 0.5, "normalize": "unit", **automatic}
-        given = {field.name: getattr(self, field.name) for field in fields(WeightingOptions)}
-        given.update({name: value for name, value in automatic.items() if is_auto(given[name])})
-        return WeightingOptions(**given)
+    def weighting_options(self, is_short: bool, **overrides: Any) -> WeightingOptions:
+        names = (field.name for field in fields(WeightingOptions))
+        return WeightingOptions(**self._settled(names, is_short, **overrides))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-
-def is_auto(value: object) -> bool:
-    return isinstance(value, str) and value == "auto"

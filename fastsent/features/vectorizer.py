@@ -20,7 +20,7 @@ from .extractor import Extractor, extractor_of
 from .labels import encode_labels
 from .names import first_rows, name_keys
 from .options import VALUES
-from .settings import TextEstimator
+from .settings import TextEstimator, are_short, lengths_of
 from .weighting import Weighting, WeightingOptions, as_matrix, fit_weighting
 
 
@@ -44,15 +44,17 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         How many words after a negation word are marked. Punctuation always ends the scope.
     ngram_range : (int, int), default=(1, 2)
         The shortest and the longest n-gram, up to 5.
-    prefixes : tuple of int, default=(4, 6)
-        Each stem's first letters, in up to four lengths, are features too.
-    second_half : bool, default=True
-        The n-grams of the text's second half are also features of their own.
+    prefixes : "auto" or tuple of int, default="auto"
+        Each stem's first letters, in up to four lengths, are features too. "auto" is (5,), or
+        (3, 4, 5, 6) if the texts are short: under 500 characters at the median.
+    second_half : "auto", bool or float, default="auto"
+        The n-grams of the text's second half are also features of their own, at this weight.
+        "auto" is 1, or 0.5 if the texts are short.
     max_features : int, default=None
         Keep this many of the most frequent features, and any that tie with the last.
     min_count : "auto", int or tuple of int, default="auto"
         The fewest occurrences that a feature needs, or one such number for each n-gram order.
-        "auto" is (1, 2).
+        "auto" is (1, 2), or 1 if the texts are short.
     per_class : bool, default=False
         Apply `max_features` and `min_count` in each class, and keep what any class keeps.
     values : {"presence", "counts", "log"}, default="presence"
@@ -65,7 +67,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         Last, scale each feature so that its training values run from 0, for absent, to 1.
     n_features : int, default=None
         Hash into this many columns and learn nothing, so that `transform` needs no `fit`. Then "auto"
-        means "both" for `language` and off for `min_count` and `idf`.
+        means "both" for `language`, off for `min_count` and `idf`, and otherwise what it does for long texts.
     n_jobs : int, default=-1
         Threads for `transform`.
 
@@ -77,7 +79,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
     Examples
     --------
     >>> import fastsent
-    >>> vectorizer = fastsent.Vectorizer(prefixes=(), second_half=False).fit(["Nije dobar.", "Dobar film!"])
+    >>> vectorizer = fastsent.Vectorizer(ngram_range=(1, 1), prefixes=(), second_half=False)
+    >>> vectorizer = vectorizer.fit(["Nije dobar.", "Dobar film!"])
     >>> vectorizer.get_feature_names_out().tolist()
     ['nij', 'NOT_dobar', '.', 'dobar', 'film', '!']
     >>> vectorizer.transform(["добар филм"]).toarray().round(1)
@@ -94,8 +97,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         keep_diacritics: bool = False,
         negation: int | str = 3,
         ngram_range: tuple[int, int] = (1, 2),
-        prefixes: tuple[int, ...] = (4, 6),
-        second_half: bool = True,
+        prefixes: str | tuple[int, ...] = "auto",
+        second_half: str | float = "auto",
         max_features: int | None = None,
         min_count: str | int | tuple[int, ...] = "auto",
         per_class: bool = False,
@@ -153,7 +156,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         return np.array(self._names.to_list(), object)
 
     def _fit(self, X: Texts, y: Any) -> Counts:
-        texts, options = as_list(X), self.weighting_options()
+        texts = as_list(X)
+        options = self.weighting_options(are_short(lengths_of(texts)))
         codes = encode_labels(y, len(texts))[1] if options.per_class and y is not None else None
         extractor = Extractor(self.text_options(texts))
         counts = count_features(extractor, texts)
@@ -167,8 +171,9 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
 
     def _stateless_options(self) -> tuple[Extractor, WeightingOptions]:
         whole("n_features", self.n_features, 1, 2**31 - 1, also="None")
-        options = self.weighting_options(min_count=1, idf=False)
+        options = self.weighting_options(False, min_count=1, idf=False)
         learnt = {
+            "second_half": 0 < options.second_half < 1,
             "max_features": options.max_features,
             "min_count": max(options.min_count) > 1,
             "idf": options.idf,
@@ -177,7 +182,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         }
         if name := next(filter(learnt.get, learnt), None):
             raise ValueError(
-                f"{name}={getattr(self, name)!r} is learnt in fit, but n_features turns that off."
+                f"{name}={getattr(self, name)!r} needs columns learnt in fit, but n_features turns that off."
             )
         return extractor_of(self.text_options(None)), options
 

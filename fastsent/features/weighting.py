@@ -26,6 +26,7 @@ class WeightingOptions:
     min_count: Any  # a tuple with an entry for each n-gram order, once checked
     per_class: bool
     values: str
+    second_half: float
     idf: float
     normalize: str | None
     min_max: bool
@@ -40,7 +41,8 @@ class WeightingOptions:
             min_count=counts + counts[-1:] * (LONGEST_NGRAM - len(counts)),
             per_class=flag("per_class", self.per_class),
             values=one_of("values", self.values, VALUES),
-            idf=fraction("idf", bool(self.idf) if isinstance(self.idf, np.bool_) else self.idf),
+            second_half=fraction("second_half", self.second_half),
+            idf=fraction("idf", self.idf),
             normalize=one_of("normalize", self.normalize, ("unit", "mean", None)),
             # Values of 0 and 1 are already scaled.
             min_max=flag("min_max", self.min_max)
@@ -116,7 +118,8 @@ def fit_weighting(
     terms = np.ones((len(columns), 2), np.float32)
     if options.idf:
         terms[:, 0] = np.log(len(rows) / n_rows[kept]) ** options.idf
-    terms[:, 1] = terms[:, 0] ** 2 * ~are_late(counts.keys[columns])
+    late = are_late(counts.keys[columns])
+    terms[:, 1] = terms[:, 0] ** 2 * ~late
     weighting = Weighting(columns, totals[kept], terms, options.values, options.normalize is not None)
     if options.normalize == "mean":
         terms[:, 0] *= replace(weighting, normalises=False)._weigh(counts, rows)[1].mean()
@@ -125,6 +128,7 @@ def fit_weighting(
         highest = np.zeros(len(columns), np.float32)
         np.maximum.at(highest, indices, data)
         terms[:, 0] /= np.where(highest > 0, highest, 1)
+    terms[late, 0] *= options.second_half
     return weighting
 
 

@@ -14,7 +14,7 @@ from ..features.counts import count_features
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
 from ..features.names import first_rows
-from ..features.settings import TextEstimator
+from ..features.settings import TextEstimator, are_short, lengths_of
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from .compiling import compile_fit, known_share
@@ -38,12 +38,13 @@ class Classifier(ClassifierMixin, TextEstimator):
     max_features, min_count, per_class, values, idf, normalize, min_max
         Which of them are kept, and their values; see `Vectorizer`.
     C : float or "auto", default="auto"
-    alpha : float, default=1.0
-    beta : float, default=1.0
+    alpha : float or "auto", default="auto"
+    beta : float or "auto", default="auto"
     ratio : {"damped", "plain"}, default="damped"
     fit_intercept : bool, default=True
     tol : float, default=0.1
-        These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them.
+        These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them. "auto" is 1
+        for `alpha` and `beta`, or 0.5 and 0.6 if the texts are short.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
@@ -84,8 +85,8 @@ class Classifier(ClassifierMixin, TextEstimator):
         keep_diacritics: bool = False,
         negation: int | str = 3,
         ngram_range: tuple[int, int] = (1, 2),
-        prefixes: tuple[int, ...] = (4, 6),
-        second_half: bool = True,
+        prefixes: str | tuple[int, ...] = "auto",
+        second_half: str | float = "auto",
         max_features: int | None = None,
         min_count: str | int | tuple[int, ...] = "auto",
         per_class: bool = False,
@@ -94,8 +95,8 @@ class Classifier(ClassifierMixin, TextEstimator):
         normalize: str | None = "auto",
         min_max: bool = False,
         C: float | str = "auto",
-        alpha: float = 1.0,
-        beta: float = 1.0,
+        alpha: float | str = "auto",
+        beta: float | str = "auto",
         ratio: str = "damped",
         fit_intercept: bool = True,
         tol: float = 0.1,
@@ -118,20 +119,21 @@ class Classifier(ClassifierMixin, TextEstimator):
         """
         return cls(**PRESETS[one_of("preset", name, PRESETS)]).set_params(**overrides)
 
-    def recipe(self) -> Recipe:
+    def recipe(self, is_short: bool = False) -> Recipe:
         """The checked settings that apply once the features are counted."""
-        linear = LinearOptions(**{field.name: getattr(self, field.name) for field in fields(LinearOptions)})
-        automatic = {"idf": False, "normalize": None} if linear.algorithm == "mnb" else {}
-        return Recipe(self.weighting_options(**automatic), linear, self.calibration)
+        linear = LinearOptions(**self._settled((field.name for field in fields(LinearOptions)), is_short))
+        overrides = {"idf": False, "normalize": None} if linear.algorithm == "mnb" else {}
+        return Recipe(self.weighting_options(is_short, **overrides), linear, self.calibration)
 
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
-        recipe, texts = self.recipe(), as_list(X)
+        texts = as_list(X)
         count_workers(self.n_jobs)
         classes, codes = encode_labels(y, len(texts))
         weights = row_weights(sample_weight, self.class_weight, classes, codes)
         rows = np.flatnonzero(weights)
-        extractor = Extractor(self.text_options([texts[row] for row in rows]))
+        used = [texts[row] for row in rows]
+        recipe, extractor = self.recipe(are_short(lengths_of(used))), Extractor(self.text_options(used))
         counts = count_features(extractor, texts)
         weighting, finish = prepare(recipe, counts, rows, codes[rows], weights[rows])
         text, keys, sources = (

@@ -12,6 +12,7 @@ _PUBLISHED: dict[str, Any] = {
     "normalize": None,
     "min_count": 1,
     "C": 1.0,
+    "alpha": 1.0,
     "beta": 0.25,
     "ratio": "plain",
     "calibration": "temperature",

@@ -93,7 +93,7 @@ def test_a_grid_taken_in_parts_gives_the_same(monkeypatch):
 
 def test_random_labels_give_chance_accuracy():
     texts, labels = reviews(400, signal=0)
-    classifier = Classifier(min_count=2, max_features=150, per_class=True, idf=True, calibration=None)
+    classifier = Classifier(min_count=2, max_features=300, per_class=True, idf=True, calibration=None)
     assert run(classifier, texts, labels, {"C": [0.01, 100]}).mean == pytest.approx(0.5, abs=0.07)
     assert classifier.fit(texts, labels).score(texts, labels) > 0.7
 
