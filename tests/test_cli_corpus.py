@@ -99,12 +99,15 @@ def test_one_level_of_folders_is_classes():
         ("stars.csv", "--scale 5 or --scale 10"),
         ("stars.csv --scale 10 -o out.csv", "two classes or more"),
         ("far.csv -o out.csv", "no text has a partner of the inverse score"),
+        ("lists.parquet", "lists or objects"),
+        ("lists.parquet --text id", "'id' does not hold texts"),
         ("in", "a/notes.txt is in no score's folder"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_output(arguments, message, capsys):
     write_table({"text": ["so dull", "so fine"], "stars": [1, 4]}, "stars.csv")
     write_table({"text": ["so dull", "so fine"], "stars": [1, 7]}, "far.csv")
+    write_table({"id": [1, 2], "text": ["dull", "fine"], "score": [[1], [9]]}, "lists.parquet")
     lay_out(["a/2/a.txt", "a/9/a.txt", "a/notes.txt"])
     assert main(["balance", *arguments.split()]) == 1
     output, error = capsys.readouterr()

@@ -21,7 +21,7 @@ import pyarrow as pa
 
 import fastsent
 from fastsent.cli._options import add_input, add_output, input_options
-from fastsent.data import output_format, protect_input, write_table
+from fastsent.data import clean_labels, output_format, protect_input, write_table
 from fastsent.data.collection import read_collection
 
 
@@ -74,8 +74,10 @@ def run(args: argparse.Namespace) -> None:
     table = found.table
     roles = {"text": found.text, "label": found.label, "source": found.source, "score": found.score}
     columns = "Columns: " + ", ".join(f"{role} {name!r}" for role, name in roles.items() if name)
-    labels, sources, scores = (name and table[name] for name in (found.label, found.source, found.score))
     try:
+        labels, sources, scores = (
+            clean_labels(table[name]) if name else None for name in (found.label, found.source, found.score)
+        )
         result = fastsent.balance(
             table[found.text],
             labels,

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from fastsent.data._arrays import strings
+from fastsent.data._arrays import is_text, strings
 from fastsent.data.columns import (
     KNOWN_NAMES,
     LABEL_NAMES,
@@ -73,6 +73,8 @@ def read_collection(path: Path, *, source: Column = None, score: Column = None, 
             raise ValueError("it has one column, but texts and their labels or scores are needed")
         asked = {"label": options.get("label"), "source": source, "score": score}
         found = {"text": text_column(table, options.get("text"))}
+        if not is_text(table[found["text"]].type):
+            raise ValueError(f"column {found['text']!r} does not hold texts; name another with --text")
         for role, column in asked.items():
             if column is not None and column is not False:
                 found[role] = find_column(table, column, f"--{role}")
