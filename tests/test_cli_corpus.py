@@ -65,7 +65,7 @@ def test_labels_alone_are_enough(capsys):
     assert balanced("in.csv", "--quiet") == {"text": ["so very dull", "a fine film"], "mood": ["down", " UP"]}
     report = capsys.readouterr().err
     assert "Empty texts are left out: 1, starting with text 4" in report
-    assert "Before" not in report
+    assert "Vocabulary" not in report
 
 
 @pytest.mark.parametrize("layout", ["{site}/{score}/a.txt", "{score}/{site}/a.txt"])
@@ -137,6 +137,11 @@ def test_annotators_and_missing_labels_can_be_named(capsys):
     assert any(line.startswith("second / first 5 0.600") for line in lines)
 
 
+def test_an_annotator_of_few_items_is_not_taken_for_an_id(capsys):
+    Path("labels.csv").write_text("text,first,second\nA fine film,up,up\nSo dull,down,up\n")
+    assert any(line.startswith("first / second 2 0.500") for line in agreed(capsys, "labels.csv"))
+
+
 def test_a_table_without_annotators_is_refused(capsys):
     assert main(["agreement", "reviews.csv"]) == 1
     assert "--annotators" in capsys.readouterr().err
@@ -149,4 +154,4 @@ def test_the_senticomments_verification_set_is_read_as_published(shared, capsys)
     rows = [line.split("\t")[:2] for line in path.read_text("utf-8").replace("\ufeff", "").splitlines()]
     lines = agreed(capsys, path)
     assert lines[0] == "Items: 464; annotators: 6; distinct labels: 10; missing labels: 0"
-    assert lines[3].split()[5] == f"{cohen_kappa_score(*zip(*rows, strict=True)):.3f}"
+    assert lines[4].split()[5] == f"{cohen_kappa_score(*zip(*rows, strict=True)):.3f}"

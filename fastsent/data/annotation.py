@@ -12,7 +12,7 @@ import numpy as np
 
 from fastsent._batches import as_list
 from fastsent.data._categories import ABSENT, categorise
-from fastsent.data._text_table import aligned
+from fastsent.evaluation.tables import show
 
 MAX_ANNOTATORS = 200
 MAX_LABELS = 1000
@@ -77,23 +77,22 @@ class AgreementResult:
     confidence: float
 
     def __str__(self) -> str:
-        rows: list[list[object]] = [
-            ["Annotators", "Items", "Observed", "Kappa", f"{100 * self.confidence:g}% interval", "Band"]
-        ]
+        rows = [["", "Items", "Observed", "Kappa", f"{100 * self.confidence:g}% interval", "Band"]]
         for (first, second), pair in self.pairs.items():
             interval = "-" if isnan(pair.kappa) else "{:.3f} to {:.3f}".format(*pair.interval)
             figures = [_figure(pair.observed), _figure(pair.kappa), interval]
-            rows.append([f"{first} / {second}", pair.items, *figures, pair.band])
+            rows.append([f"{first} / {second}", f"{pair.items:,}", *figures, pair.band])
         parts = [
             f"Items: {self.items:,}; annotators: {len(self.annotators)}; "
             f"distinct labels: {len(self.labels)}; missing labels: {self.missing:,}",
-            aligned(rows),
+            show({"Pairs of annotators": rows}),
         ]
         if self.alpha is not None:
             parts.append(f"Krippendorff's alpha (nominal): {_figure(self.alpha)}")
         if total := sum(count for _, _, count in self.disagreements):
-            commonest = [[f"{a} / {b}", n, f"{n / total:.1%}"] for a, b, n in self.disagreements]
-            parts.append(aligned([["Disagreements", "Count", "Share"], *commonest[:_DISAGREEMENTS_SHOWN]]))
+            commonest = [[f"{a} / {b}", f"{n:,}", f"{n / total:.1%}"] for a, b, n in self.disagreements]
+            table = [["", "Count", "Share"], *commonest[:_DISAGREEMENTS_SHOWN]]
+            parts.append(show({"Commonest disagreements": table}))
         return "\n\n".join(parts)
 
 

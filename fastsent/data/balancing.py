@@ -82,7 +82,7 @@ class BalanceResult:
         return summary
 
     def __str__(self) -> str:
-        return f"Before\n{self.before}\n\nAfter\n{self.after}\n\n{self.summary}"
+        return f"BEFORE\n\n{self.before}\n\nAFTER\n\n{self.after}\n\n{self.summary}"
 
 
 def balance(

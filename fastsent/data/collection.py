@@ -132,7 +132,9 @@ def annotator_columns(table: pa.Table) -> list[str]:
     def is_annotator(counts: Counter[str]) -> bool:
         shared = sum(n for label, n in counts.items() if columns_using[label] > 1)
         # Ids and numbers of films overlap with labels such as 1 to 5, but run on past them.
-        runs_on = shared < len(counts) == len(table) or (len(counts) > 10 and 2 * shared < counts.total())
+        runs_on = max(shared, 3) < len(counts) == len(table) or (
+            len(counts) > 10 and 2 * shared < counts.total()
+        )
         return shared > 0 and not runs_on
 
     return [name for name, counts in uses.items() if is_annotator(counts)]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, starmap
 from typing import Any
 
 import numpy as np
 
 from fastsent._batches import as_list
-from fastsent.data._text_table import aligned
+from fastsent.evaluation.tables import show
 from fastsent.features.words import count_distinct_words
 
 _BLOCK = 4096
@@ -60,26 +60,32 @@ class CorpusReport:
     def __str__(self) -> str:
         texts, tokens = _with_total(self.texts), _with_total(self.tokens)
         vocabulary = [*self.vocabulary.values(), self.total_vocabulary]
-        rows: list[list[object]] = [
-            ["", *map(str, self.texts), "all"],
-            ["Texts", *texts],
-            ["Tokens", *tokens],
-            ["Mean length", *_ratios(tokens, texts)],
-            ["Vocabulary", *vocabulary],
-            ["Tokens per distinct word", *_ratios(tokens, vocabulary)],
-        ]
-        for title, table in (("Source", self.by_source), ("Score", self.by_score)):
-            counts: list[list[Any]] = [
-                [f"{title} {'(none)' if key is None else key}", *_with_total(table[key])] for key in table
+        header = ["", *map(str, self.texts), "all"]
+        tables = {
+            "Size": [
+                header,
+                _row("Texts", texts),
+                _row("Tokens", tokens),
+                ["Mean length", *_ratios(tokens, texts)],
+                _row("Vocabulary", vocabulary),
+                ["Tokens per distinct word", *_ratios(tokens, vocabulary)],
             ]
-            if rest := [row[1:] for row in counts[_SOURCES_SHOWN:]]:
-                counts[_SOURCES_SHOWN:] = [[f"{len(rest):,} more sources", *np.sum(rest, axis=0).tolist()]]
-            rows += counts
-        guesses = ", ".join(f"from {clue} {accuracy:.1%}" for clue, accuracy in self.predictability.items())
-        chance = f"chance {1 / len(self.texts):.1%}"
-        return aligned(rows) + (
-            f"\nLabel guessed (balanced accuracy, {chance}): {guesses}" if guesses else ""
-        )
+        }
+        for title, table in (("Texts by source", self.by_source), ("Texts by score", self.by_score)):
+            counts = [(key, _with_total(by_class)) for key, by_class in table.items()]
+            if rest := [row for _, row in counts[_SOURCES_SHOWN:]]:
+                counts[_SOURCES_SHOWN:] = [(f"{len(rest):,} more sources", np.sum(rest, axis=0).tolist())]
+            if counts:
+                tables[title] = [header, *starmap(_row, counts)]
+        if self.predictability:
+            guesses = {"chance": 1 / len(self.texts), **self.predictability}
+            shares = [f"{accuracy:.1%}" for accuracy in guesses.values()]
+            tables["Label guessed without the words"] = [["", *guesses], ["Balanced accuracy", *shares]]
+        return show(tables)
+
+
+def _row(name: object, counts: list[int]) -> list[str]:
+    return ["(none)" if name is None else str(name), *(f"{count:,}" for count in counts)]
 
 
 def _with_total(counts: dict[Any, int]) -> list[int]:
