@@ -15,11 +15,15 @@ if TYPE_CHECKING:
     from .data.writer import write_table as write_table
     from .evaluation.fixed import evaluate as evaluate
     from .evaluation.folds import Folds as Folds
+    from .evaluation.report import write_report as write_report
     from .evaluation.results import Result as Result
     from .evaluation.search import PAPER_GRID as PAPER_GRID
     from .evaluation.significance import Comparison as Comparison
     from .evaluation.significance import compare as compare
     from .evaluation.significance import compare_all as compare_all
+    from .evaluation.significance import summarise as summarise
+    from .evaluation.tuning import Tuning as Tuning
+    from .evaluation.tuning import tune as tune
     from .evaluation.validation import cross_validate as cross_validate
     from .features.vectorizer import Vectorizer as Vectorizer
     from .language.languages import Language as Language
@@ -47,6 +51,7 @@ _HOMES: dict[str, str] = {
     "PAPER_GRID": ".evaluation.search",
     "Result": ".evaluation.results",
     "Stemmer": ".language.stemmer",
+    "Tuning": ".evaluation.tuning",
     "Vectorizer": ".features.vectorizer",
     "agreement": ".data.annotation",
     "balance": ".data.balancing",
@@ -64,6 +69,9 @@ _HOMES: dict[str, str] = {
     "read_table": ".data.reader",
     "stem": ".language.stemmer",
     "stem_texts": ".language.stemmer",
+    "summarise": ".evaluation.significance",
+    "tune": ".evaluation.tuning",
+    "write_report": ".evaluation.report",
     "write_table": ".data.writer",
 }
 __all__ = list(_HOMES)

@@ -1,5 +1,6 @@
 """Writing a file so that it appears whole or not at all."""
 
+import json
 import os
 import stat
 from collections.abc import Iterator
@@ -36,3 +37,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         with suppress(FileNotFoundError):
             os.remove(scratch)
+
+
+def write_json(value: object, path: str | os.PathLike[str]) -> None:
+    with atomic_write(path) as file:
+        file.write(json.dumps(value, allow_nan=False).encode() + b"\n")

@@ -20,6 +20,8 @@ import fastsent
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
     "train": "train a model on labelled texts",
+    "evaluate": "measure a classifier by cross-validation or on a test set",
+    "tune": "search for good settings, and save the best model",
     "stem": "replace each word of a text by its stem",
     "explain": "show which words gave a text its label",
     "info": "describe a model",

@@ -64,19 +64,20 @@ def evaluate(
     <fastsent.Result: accuracy 100.00% on 2 test texts>
     """
     inner_folds, seed = whole("inner_folds", inner_folds, 2), checked_seed(random_state)
-    name, settings, workers = check_scoring(scoring), settings_of(grid), Workers(n_jobs, progress)
+    settings, workers = settings_of(grid), Workers(n_jobs, progress)
     if train is None:
         if dev is not None or grid is not None or groups is not None:
             raise ValueError("dev, grid and groups are for training, so they need train=(texts, labels).")
         fitted = _trained(estimator, n_jobs)
         data, rows = _joined(Dataset([], np.asarray(fitted.classes_), *np.zeros((2, 0), int)), test=test)
+        name = check_scoring(scoring, data.classes)
         outcome, trained = outcome_of(0, scoring, fitted, data.texts, data, rows["test"]), rows["test"]
     else:
         candidates = [configured(estimator, setting, seed) for setting in settings]
         # Copies matter only to folds, and finding them takes as long as a fit.
         in_folds = group_duplicates and dev is None and len(settings) > 1
-        data = dataset_of(*pair("train", train), groups, in_folds)
-        trained = np.arange(len(data.codes))
+        data = dataset_of(*_pair("train", train), groups, in_folds)
+        name, trained = check_scoring(scoring, data.classes), np.arange(len(data.codes))
         data, rows = _joined(data, test=test) if dev is None else _joined(data, dev=dev, test=test)
         search, choice = Search(candidates, data, scoring), 0
         if len(settings) > 1:
@@ -96,14 +97,16 @@ def evaluate(
     )
 
 
-def pair(name: str, part: Any) -> Part:
+def _pair(name: str, part: Any) -> Part:
     if not isinstance(part, tuple | list) or len(part) != 2 or isinstance(part[0], str):
         raise TypeError(f"{name} must be a pair, (texts, labels).")
     return part[0], part[1]
 
 
-def codes_of(name: str, labels: Any, n_texts: int, classes: np.ndarray) -> np.ndarray:
-    """Each label's index among the classes that were trained on."""
+def checked_part(name: str, part: Part, classes: np.ndarray) -> tuple[Any, np.ndarray]:
+    """The texts, and each label's index among the classes that were trained on."""
+    texts, labels = _pair(name, part)
+    n_texts = count_rows(texts := as_rows(texts))
     labels, code_of = as_list(labels, "labels"), {label: code for code, label in enumerate(classes.tolist())}
     if len(labels) != n_texts or not labels:
         raise ValueError(
@@ -116,16 +119,14 @@ def codes_of(name: str, labels: Any, n_texts: int, classes: np.ndarray) -> np.nd
                 f"Row {row} of {name} has the label {label!r}, which is not among those trained on ({known}); "
                 "rename it, or leave such texts out."
             )
-    return np.array([code_of[label] for label in labels], np.int64)
+    return texts, np.array([code_of[label] for label in labels], np.int64)
 
 
 def _joined(data: Dataset, **parts: Part) -> tuple[Dataset, dict[str, np.ndarray]]:
     """The data with these parts after it, and each part's rows."""
     rows = {}
     for name, part in parts.items():
-        texts, labels = pair(name, part)
-        texts = as_rows(texts)
-        codes = codes_of(name, labels, count_rows(texts), data.classes)
+        texts, codes = checked_part(name, part, data.classes)
         rows[name] = len(data.codes) + np.arange(len(codes))
         texts = _stacked(data.texts, texts) if len(data.codes) else texts
         data = Dataset(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,14 @@ class Dataset(NamedTuple):
 
     def labels(self, rows: np.ndarray) -> np.ndarray:
         return self.classes[self.codes[rows]]
+
+    def part(self) -> tuple[Any, np.ndarray]:
+        return self.texts, self.classes[self.codes]
+
+    def subset(self, is_kept: np.ndarray) -> "Dataset":
+        return Dataset(
+            list(compress(self.texts, is_kept)), self.classes, self.codes[is_kept], self.groups[is_kept]
+        )
 
     def deal(
         self, rows: np.ndarray, n_folds: int, seed: int, repeat: int = 0, option: str = "folds"
@@ -80,6 +89,13 @@ def _deal(members: coo_array, n_folds: int, rng: np.random.Generator) -> np.ndar
         fold_of[own] = smallest_first[np.nonzero(is_free)[1][: len(own)]]
         filled[:, code] += np.bincount(fold_of[own], minlength=n_folds)
     return fold_of
+
+
+def splits_of(folds: np.ndarray) -> Iterator[Split]:
+    """`folds` has each text's fold, with a row for each repeat."""
+    for fold_of in folds:
+        for fold in range(fold_of.max() + 1):
+            yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
 
 
 def as_rows(texts: Any) -> Any:
@@ -150,9 +166,7 @@ class Folds:
 
     def split(self, X: Any, y: Any, groups: Any = None) -> Iterator[Split]:
         """Each fold's training rows and test rows, repeat by repeat."""
-        for fold_of in self.deal(dataset_of(X, y, groups, self.group_duplicates)):
-            for fold in range(self.folds):
-                yield np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        return splits_of(self.deal(dataset_of(X, y, groups, self.group_duplicates)))
 
     def deal(self, data: Dataset) -> np.ndarray:
         """Each text's fold, shape (repeats, n_texts)."""

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from .._atomic import atomic_write
+from .._atomic import atomic_write, write_json
 from .search import Outcome
 from .tables import Table, describe, show
 
@@ -295,8 +294,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, float):
         return value if np.isfinite(value) else None
     return value if isinstance(value, str | int | None) else repr(value)
-
-
-def write_json(value: Any, path: str | os.PathLike[str]) -> None:
-    with atomic_write(path) as file:
-        file.write(json.dumps(value, allow_nan=False).encode() + b"\n")

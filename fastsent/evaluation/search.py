@@ -79,12 +79,18 @@ def configured(estimator: Any, setting: Mapping[str, Any], seed: int) -> Any:
     return copy.set_params(**{name: seed for name in unseeded if name.split("__")[-1] == "random_state"})
 
 
-def check_scoring(scoring: Scoring) -> str:
+def check_scoring(scoring: Scoring, classes: np.ndarray) -> str:
     """Its name."""
     if callable(scoring):
         return getattr(scoring, "__name__", "score")
     if scoring not in get_scorer_names():
         raise wrong("scoring", scoring, "a scikit-learn scorer or its name, such as 'accuracy' or 'f1_macro'")
+    if scoring in ("f1", "precision", "recall", "jaccard") and (
+        len(classes) > 2 or 1 not in classes.tolist()
+    ):
+        raise ValueError(f"scoring={scoring!r} is for two labels, of which one is 1; use '{scoring}_macro'.")
+    if scoring == "roc_auc" and len(classes) > 2:
+        raise ValueError("scoring='roc_auc' is for two classes; use 'roc_auc_ovr'.")
     return scoring
 
 

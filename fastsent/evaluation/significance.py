@@ -9,6 +9,7 @@ from scipy import stats
 
 from .._checks import one_of, wrong
 from .results import Result
+from .tables import Table, printable, show
 
 
 @dataclass(frozen=True)
@@ -144,3 +145,33 @@ def compare_all(
         highest = max(min((len(pairs) - rank) * found[pair].p_value, 1.0), highest)
         found[pair] = replace(found[pair], p_value=highest)
     return found
+
+
+def comparison_tables(results: Mapping[str, Result]) -> dict[str, Table]:
+    """Each system's score, and its test against the first."""
+    (base, first), *_ = results.items()
+    rows = {name: [str(name), result.format(result.mean)] for name, result in results.items()}
+    if first.is_fixed_split and (first.scoring != "accuracy" or len(first.labels) < 2):
+        return {"Systems": [["", first.scoring], *rows.values()]}
+    rows[base] += [""] * 5
+    for (name, _), found in compare_all(results, against=base).items():
+        difference, low, high = (first.format(value, "+") for value in (found.difference, *found.interval))
+        rows[name] += [difference, f"{low} to {high}", f"{found.t:.2f}", f"{found.p_value:.3g}", found.marks]
+    title = "Systems against the first (* p < 0.05, ** p < 0.01" + ", after Holm's correction" * (
+        len(rows) > 2
+    )
+    return {title + ")": [["", first.scoring, "difference", "95% interval", "t", "p", ""], *rows.values()]}
+
+
+def summarise(results: Mapping[str, Result]) -> str:
+    """Several results as text: each one's tables, then each against the first.
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> result = fastsent.evaluate("default", test=(["Superb!", "Awful."], ["positive", "negative"]))
+    >>> fastsent.summarise({"bundled": result}).splitlines()[0]
+    'bundled: accuracy 100.00% on 2 test texts'
+    """
+    parts = [f"{printable(str(name))}: {result}" for name, result in results.items()]
+    return "\n\n".join([*parts, show(comparison_tables(results))] if len(parts) > 1 else parts)

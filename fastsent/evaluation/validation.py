@@ -77,10 +77,10 @@ def cross_validate(
     ((2, 5), 1.0)
     """
     inner_folds, seed = whole("inner_folds", inner_folds, 2), checked_seed(random_state)
-    name, settings, workers = check_scoring(scoring), settings_of(grid), Workers(n_jobs, progress)
+    settings, workers = settings_of(grid), Workers(n_jobs, progress)
     candidates = [configured(estimator, setting, seed) for setting in settings]
     data = dataset_of(texts, labels, groups, group_duplicates)
-    fold_of = Folds(folds, repeats, seed).deal(data)
+    name, fold_of = check_scoring(scoring, data.classes), Folds(folds, repeats, seed).deal(data)
     store = None
     if checkpoint is not None:
         protocol = {"folds": folds, "inner_folds": inner_folds, "scoring": scoring, "random_state": seed}

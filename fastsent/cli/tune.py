@@ -1,0 +1,84 @@
+"""Search for good settings one at a time, as the paper does, and save the best model.
+
+A change is accepted if it helps naive Bayes, logistic regression and the SVM on average. The
+score at the end is from a fifth of the texts, which the search never sees, or from --test.
+The saved model learns from all of the input. What --language and --set give is not searched.
+
+examples:
+  fastsent tune reviews.csv -o best.model --report out.html
+  fastsent tune reviews.csv --step negation=0,1,2 --step "ngram_range=(1,2),(1,3)"
+  fastsent tune train.csv --test test.csv --scoring f1_macro --set class_weight=balanced
+"""
+
+import argparse
+
+import fastsent
+from fastsent._atomic import write_json
+from fastsent.cli import _evaluation as shared
+from fastsent.cli._classifier import _setting
+from fastsent.cli._options import add_input
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    group = parser.add_argument_group("the search")
+    group.add_argument(
+        "--preset", metavar="NAME", help="start from this preset, or from 'default' (default: weka)"
+    )
+    group.add_argument("--language", metavar="NAME", help="such as serbian or english (default: auto)")
+    group.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="fix a parameter; may be repeated",
+    )
+    group.add_argument(
+        "--step",
+        type=shared.values_of,
+        action="append",
+        default=[],
+        metavar="NAME=A,B",
+        help="values to try, in place of the paper's steps; may be repeated",
+    )
+    group.add_argument(
+        "--algorithms",
+        type=lambda names: names.replace(",", " ").split(),
+        metavar="A,B",
+        help="those that a change must help (default: mnb,lr,svm)",
+    )
+    group = shared.add_protocol(parser, folds=5, repeats=1)
+    group.add_argument(
+        "--holdout", type=int, metavar="N", help="keep one text in N from the search (default: 5)"
+    )
+    group.add_argument("--test", metavar="FILE", help="score the winner on this, and hold nothing out")
+    shared.add_reports(parser).add_argument(
+        "-o", "--output", metavar="FILE", help="where to save the best model"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    shared.check_outputs([args.input, args.test], [args.output, args.report, args.json])
+    start = None
+    if args.preset is not None:
+        start = fastsent.Classifier() if args.preset == "default" else fastsent.Classifier.preset(args.preset)
+    settings = shared.given(args, "language") | dict(args.set)
+    fastsent.Classifier().set_params(**settings)  # so that --set cannot name an argument of tune
+    data = shared.read(args.input, args)
+    options = shared.protocol(args, data) | shared.given(args, "folds", "repeats", "holdout", "algorithms")
+    if args.test is not None:
+        shared.refuse(args, "holdout", "does not go with --test")
+        options["test"] = shared.as_known(args.test, shared.read(args.test, args), data.labels)
+    tuning = fastsent.tune(
+        data.texts, data.labels, start, steps=shared.merged(args.step), **options | settings
+    )
+    try:  # the files are still written when the reader of a pipe has gone
+        print(tuning, flush=True)
+    finally:
+        if args.output:
+            tuning.best.save(args.output)
+        if args.json:
+            write_json(tuning.to_dict(), args.json)
+        if args.report:
+            fastsent.write_report(tuning, args.report, title=shared.title("Tuning", args.input))

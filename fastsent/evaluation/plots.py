@@ -1,0 +1,113 @@
+"""Plots as SVG, to stand inside an HTML page."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+
+COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"]  # Okabe and Ito's, for colour-blind readers
+WIDTH, LETTER, LONGEST_NAME = 860, 7.4, 34
+
+
+class Row(NamedTuple):
+    name: str
+    values: Sequence[float]
+    is_bold: bool = False
+
+
+def _text(x: float, y: float, text: str, anchor: str, style: str = "") -> str:
+    short = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
+    return f'<text x="{x:.1f}" y="{y:.1f}" dy=".35em" text-anchor="{anchor}" {style}>{escape(short)}</text>'
+
+
+def _svg(title: str, width: float, height: float, shapes: list[str]) -> str:
+    size = f'width="{width:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
+    return f'<svg role="img" aria-label="{escape(title)}" {size} font-size="13">{"".join(shapes)}</svg>'
+
+
+def _margin(names: Sequence[str]) -> float:
+    return LETTER * min(LONGEST_NAME, max(map(len, names))) + 24
+
+
+def _ticks(values: np.ndarray) -> np.ndarray:
+    """Round numbers, from just below the values to just above."""
+    low, high = values.min(), values.max()
+    rough = max(high - low, 0.01) / 7
+    unit = 10 ** np.floor(np.log10(rough))
+    step = unit * next(factor for factor in (1, 2, 5, 10) if factor * unit >= rough)
+    last = np.ceil(high / step - 1e-9)
+    return step * np.arange(min(np.floor(low / step + 1e-9), last - 1), last + 1)
+
+
+def dot_plot(
+    title: str,
+    rows: Sequence[Row],
+    format: Callable[[float], str],
+    series: Sequence[str] = (),
+) -> str:
+    """A row's values as dots and their mean as a bar. `series` names each row's first dot, second, and so on."""
+    values = np.array([value for row in rows for value in row.values])
+    if not np.isfinite(values).any():
+        return ""
+    ticks, left = _ticks(values[np.isfinite(values)]), _margin([row.name for row in rows])
+    top, pitch = (30, 20) if series else (4, 44)
+    bottom = top + pitch * len(rows)
+
+    def x(value: float) -> float:
+        return left + (value - ticks[0]) / np.ptp(ticks) * (WIDTH - left - 30)
+
+    def rule(value: float, start: float, end: float, style: str) -> str:
+        return f'<path d="M{x(value):.1f} {start:.1f}V{end:.1f}" {style}/>'
+
+    shapes = [
+        rule(tick, top, bottom, 'stroke="#ddd"') + _text(x(tick), bottom + 14, format(tick), "middle")
+        for tick in ticks
+    ]
+    for i, name in enumerate(series):
+        shapes.append(_text(left + 80 * i, 14, f"● {name}", "start", f'fill="{COLOURS[i % len(COLOURS)]}"'))
+    for number, row in enumerate(rows):
+        y = top + pitch * (number + 0.5)
+        shapes.append(_text(left - 14, y, row.name, "end", 'font-weight="bold"' * row.is_bold))
+        for i, value in enumerate(row.values):
+            colour, shift = (
+                (COLOURS[i % len(COLOURS)], 0) if series else (COLOURS[0], (i * 0.618 + 0.5) % 1 * 24 - 12)
+            )
+            if np.isfinite(value):
+                shapes.append(
+                    f'<circle cx="{x(value):.1f}" cy="{y + shift:.1f}" r="4" fill="{colour}" opacity=".6"/>'
+                )
+        if np.isfinite(mean := float(np.mean(row.values))):
+            shapes.append(rule(mean, y - 0.4 * pitch, y + 0.4 * pitch, 'stroke="#000" stroke-width="2"'))
+    return _svg(title, WIDTH, bottom + 28, shapes)
+
+
+def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
+    """A confusion matrix, each cell shaded by its share of the row. Counts are written where they fit."""
+    n, left = len(names), _margin(names) + 16
+    side = min(64, (WIDTH - left) / n)
+    is_upright = _margin(names) - 24 <= side
+    top = 44 if is_upright else left
+    middle = n * side / 2
+    shapes = [
+        _text(left + middle, 10, "predicted", "middle", 'fill="#555"'),
+        _text(
+            10, top + middle, "true", "middle", f'fill="#555" transform="rotate(-90 10 {top + middle:.1f})"'
+        ),
+    ]
+    for i, name in enumerate(names):
+        x, y = left + side * (i + 0.5), top + side * (i + 0.5)
+        turned = (
+            ("middle", "") if is_upright else ("start", f'transform="rotate(-90 {x:.1f} {top - 12:.1f})"')
+        )
+        shapes += [_text(left - 8, y, name, "end"), _text(x, top - 12, name, *turned)]
+        for j, count in enumerate(counts[i]):
+            x, share = left + side * (j + 0.5), count / max(1, counts[i].sum())
+            shapes.append(
+                f'<rect x="{x - side / 2:.1f}" y="{y - side / 2:.1f}" width="{side:.1f}" height="{side:.1f}" '
+                f'fill="{COLOURS[0]}" fill-opacity="{share:.2f}" stroke="#ddd">'
+                f"<title>{escape(f'{name} → {names[j]}')}: {count:,}</title></rect>"
+            )
+            if LETTER * len(f"{count:,}") < side and (count or n < 8):
+                shapes.append(_text(x, y, f"{count:,}", "middle", 'fill="#fff"' * bool(share > 0.7)))
+    return _svg("Confusion matrix", left + n * side + 2, top + n * side + 2, shapes)
