@@ -10,7 +10,7 @@ import numpy as np
 import sklearn
 
 from .. import __version__
-from .._atomic import atomic_write
+from .._atomic import write_json
 from .folds import Dataset
 from .search import Outcome
 
@@ -37,11 +37,10 @@ class Checkpoint:
     def __init__(self, path: str | os.PathLike[str], identity: dict[str, str]) -> None:
         self.path = Path(path)
         self.done: dict[tuple[int, int], Outcome] = {}
-        if not self.path.exists() or not self.path.stat().st_size:
-            with atomic_write(path) as file:
-                file.write(json.dumps({"format": FORMAT, **identity}).encode() + b"\n")
+        if not (self.path.exists() and self._has_folds(identity)):
+            write_json({"format": FORMAT, **identity}, path)
         with open(path, "r+b") as file:
-            self._check(file.readline(1 << 16), identity)
+            file.readline()
             for line in file:
                 if not line.endswith(b"\n"):  # the run was killed while writing it
                     file.truncate(file.tell() - len(line))
@@ -55,15 +54,19 @@ class Checkpoint:
                     ) from None
                 self.done[repeat, fold] = Outcome(choice, score, *arrays)
 
-    def _check(self, line: bytes, identity: dict[str, str]) -> None:
-        if not (line.startswith(b'{"format": "%s"' % FORMAT.encode()) and line.endswith(b"}\n")):
+    def _has_folds(self, identity: dict[str, str]) -> bool:
+        """An error, if the file holds anything that is not this run's."""
+        with open(self.path, "rb") as file:
+            line, more = file.readline(1 << 16), file.read(1)
+        if line and not (line.startswith(b'{"format": "%s"' % FORMAT.encode()) and line.endswith(b"}\n")):
             raise ValueError(f"{self.path} exists and is not a checkpoint; name another file.")
-        stored = json.loads(line)
+        stored = json.loads(line) if more else identity
         if changed := [name for name in identity if stored.get(name) != identity[name]]:
             raise ValueError(
                 f"The checkpoint {self.path} is from another run, which differs in: {', '.join(changed)}. "
                 "Name another file, or delete it to start again."
             )
+        return bool(more)
 
     def add(self, key: tuple[int, int], outcome: Outcome) -> None:
         choice, score, predicted, margins = outcome

@@ -61,7 +61,7 @@ def evaluate(
     >>> import fastsent
     >>> train = ["odličan film", "sjajna gluma", "dosadan film", "užasna gluma"], ["pos", "pos", "neg", "neg"]
     >>> fastsent.evaluate(fastsent.Classifier(), train=train, test=(["sjajan", "užasan film"], ["pos", "neg"]))
-    <fastsent.Result: accuracy 100.00% on 2 test texts>
+    <fastsent.Result: accuracy 100.00% on 2 test texts (95% interval 34.24 to 100.00)>
     """
     inner_folds, seed = whole("inner_folds", inner_folds, 2), checked_seed(random_state)
     settings, workers = settings_of(grid), Workers(n_jobs, progress)

@@ -56,7 +56,12 @@ class Dataset(NamedTuple):
                 f"Class {self.classes.tolist()[code]!r} has {size} text(s){grouped}{where}, too few for "
                 f"{option}={n_folds}; use fewer folds, or add to that class or leave it out."
             )
-        return _deal(members, n_folds, np.random.default_rng((seed, repeat)))[groups]
+        fold_of = _deal(members, n_folds, np.random.default_rng((seed, repeat)))[groups]
+        n_places = np.bincount(np.unique(codes * n_folds + fold_of) // n_folds)
+        if n_places.min() < 2:
+            label = self.classes.tolist()[n_places.argmin()]
+            raise ValueError(f"All groups with class {label!r} fell in one fold; try another random_state.")
+        return fold_of
 
     def inner_splits(
         self, rows: np.ndarray, n_folds: int, seed: int, option: str = "inner_folds"
@@ -116,10 +121,11 @@ def number_copies(texts: Any) -> np.ndarray:
     """The same number for texts that differ in letter case and white space at most."""
     if not isinstance(texts, list):
         return np.arange(count_rows(texts))
-    return _number(" ".join(text.casefold().split()) if isinstance(text, str) else "" for text in texts)
+    return number(" ".join(text.casefold().split()) if isinstance(text, str) else "" for text in texts)
 
 
-def _number(keys: Iterable[Hashable]) -> np.ndarray:
+def number(keys: Iterable[Hashable]) -> np.ndarray:
+    """Equal keys get equal numbers, in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
 
@@ -136,7 +142,7 @@ def dataset_of(texts: Any, labels: Any, groups: Any, group_duplicates: bool) -> 
             if is_missing(group):
                 raise ValueError(f"groups[{row}] is missing ({group!r}); give that text a group of its own.")
         # A text that occurs in two groups joins them.
-        links = coo_array((np.ones(n), (together, n + _number(groups))), (2 * n, 2 * n))
+        links = coo_array((np.ones(n), (together, n + number(groups))), (2 * n, 2 * n))
         together = connected_components(links, directed=False)[1][together]
     return Dataset(texts, classes, codes, together)
 

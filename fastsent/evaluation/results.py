@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from .._atomic import atomic_write, write_json
@@ -217,9 +218,11 @@ class Result:
         (repeats, folds), n = self.scores.shape, len(self._true)
         score = f"{self.scoring} {self.format(self.mean)}{'%' * self.is_share}"
         if self.is_fixed_split:
-            return f"{score} on {n:,} test texts" + f", of which {self.n_seen:,} are not new" * bool(
-                self.n_seen
-            )
+            notes = [f"; {self.n_seen:,} of them also occur in training"] * bool(self.n_seen)
+            if self.scoring == "accuracy":
+                low, high = binomtest(int(self.confusion.trace()), n).proportion_ci(method="wilson")
+                notes.insert(0, f" (95% interval {self.format(low)} to {self.format(high)})")
+            return f"{score} on {n:,} test texts{''.join(notes)}"
         low, high = map(self.format, (self.scores.min(), self.scores.max()))
         spread = f"standard deviation {self.format(self.std)}, from {low} to {high}"
         return f"{score} over {repeats} × {folds} folds of {n:,} texts ({spread})"

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from .._checks import one_of, wrong
+from .folds import number
 from .results import Result
 from .tables import Table, printable, show
 
@@ -81,7 +82,10 @@ def compare(a: Result, b: Result, *, confidence: float = 0.95) -> Comparison:
         raise TypeError("compare takes two results of cross_validate or evaluate.")
     if not 0 < confidence < 1:
         raise wrong("confidence", confidence, "between 0 and 1, such as 0.95")
-    if not (np.array_equal(a.labels, b.labels) and np.array_equal(a.folds, b.folds)):
+    if not (
+        np.array_equal(number(a.labels.tolist()), number(b.labels.tolist()))
+        and np.array_equal(a.folds, b.folds)
+    ):
         raise ValueError(
             "The results are from different folds, so their scores are not paired. Evaluate both with the same "
             "texts, labels, folds, repeats, groups, group_duplicates and random_state."
@@ -171,7 +175,7 @@ def summarise(results: Mapping[str, Result]) -> str:
     >>> import fastsent
     >>> result = fastsent.evaluate("default", test=(["Superb!", "Awful."], ["positive", "negative"]))
     >>> fastsent.summarise({"bundled": result}).splitlines()[0]
-    'bundled: accuracy 100.00% on 2 test texts'
+    'bundled: accuracy 100.00% on 2 test texts (95% interval 34.24 to 100.00)'
     """
     parts = [f"{printable(str(name))}: {result}" for name, result in results.items()]
     return "\n\n".join([*parts, show(comparison_tables(results))] if len(parts) > 1 else parts)

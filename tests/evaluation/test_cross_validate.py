@@ -285,3 +285,9 @@ def test_a_terminal_gets_a_bar_with_the_time_left(capsys, monkeypatch):
     assert capsys.readouterr().err == ""
     run(PAPER, *reviews())
     assert "0/3 [00:00<" in capsys.readouterr().err
+
+
+def test_a_run_that_finished_no_fold_does_not_claim_its_checkpoint(tmp_path):
+    with pytest.raises(ValueError, match="no features"):
+        run(Classifier(min_count=9999), *reviews(), checkpoint=tmp_path / "run")
+    assert run(PAPER, *reviews(), checkpoint=tmp_path / "run").mean == run(PAPER, *reviews()).mean

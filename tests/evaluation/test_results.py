@@ -101,7 +101,8 @@ def test_a_fixed_split_scores_as_fit_and_predict_do(tmp_path):
     fitted.save(tmp_path / "a.model")
     result = evaluate(Classifier(), train=train, test=test)
     assert result.predictions[0].tolist() == fitted.predict(test[0]).tolist()
-    assert "on 55 test texts, of which 5 are not new" in str(result)
+    low, high = stats.binomtest(round(55 * result.mean), 55).proportion_ci(method="wilson")
+    assert f"55 test texts (95% interval {100 * low:.2f} to {100 * high:.2f}); 5 of them also" in str(result)
     assert json.dumps(result.to_dict(), allow_nan=False).count('"std": null') == 1
     loss = metrics.log_loss(test[1], fitted.predict_proba(test[0]))
     for trained in (fitted, fitted.model_, tmp_path / "a.model"):
