@@ -1,12 +1,14 @@
 """Score an estimator's candidate settings on splits, choose among them, and test the choice."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
@@ -137,11 +139,11 @@ class Search:
     def scores(self, which: Sequence[int], train: np.ndarray, test: np.ndarray) -> np.ndarray:
         """A score for every candidate: NaN for those not asked for, and for those that leave no features."""
         scores, labels = np.full(self.size, np.nan), _as_usual(self.data.labels(test))
-        for i, fitted, inputs in self.trainer.fits(which, train, test):
-            try:
-                scores[i] = score(self.scoring, fitted, inputs, labels)
-            except NoFeaturesError:
-                continue
+        # A grid's far corners would warn thousands of times. The chosen setting still does, when it is tested.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            for i, fitted, inputs in self.trainer.fits(which, train, test):
+                with suppress(NoFeaturesError):
+                    scores[i] = score(self.scoring, fitted, inputs, labels)
         return scores
 
     def mean_scores(self, splits: Sequence[Split], workers: "Workers") -> np.ndarray:

@@ -10,6 +10,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import get_scorer
@@ -184,6 +185,13 @@ def test_an_estimator_without_a_seed_is_given_ours():
     pipeline = make_pipeline(CountVectorizer(), SGDClassifier())
     assert run(pipeline, *reviews()).to_dict() == run(pipeline, *reviews()).to_dict()
     assert pipeline[1].random_state is None
+
+
+def test_only_a_chosen_setting_warns_that_it_did_not_converge():
+    pipeline = make_pipeline(CountVectorizer(), SGDClassifier(max_iter=1))
+    with pytest.warns(ConvergenceWarning) as caught:
+        run(pipeline, *reviews(), {"sgdclassifier__alpha": [0.1, 0.01]})
+    assert len(caught) == 3
 
 
 def script(code, **environment):
