@@ -46,7 +46,7 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
     )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="for the folds (default: 0)")
     group.add_argument(
-        "--jobs", type=int, default=-1, metavar="N", help="worker processes (default: all cores)"
+        "-j", "--jobs", type=int, default=-1, metavar="N", help="worker processes (default: all cores)"
     )
     return group
 

@@ -19,7 +19,7 @@ from fastsent._atomic import write_json
 from fastsent.cli import _evaluation as shared
 from fastsent.cli._classifier import _setting, add_classifier, make_classifier
 from fastsent.cli._options import add_input
-from fastsent.data import Labelled, output_format, write_table
+from fastsent.data import Labelled, output_format, unique_names, write_table
 
 _ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
 Results = dict[str, "fastsent.Result"]
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--test", metavar="FILE", help="train on the input, and test on this")
     group.add_argument("--dev", metavar="FILE", help="with --test, choose from --grid on this")
     group.add_argument(
-        "--model", metavar="NAME", help="test this model file, 'default' or 'open' on the input"
+        "-m", "--model", metavar="NAME", help="test this model file, 'default' or 'open' on the input"
     )
     group.add_argument(
         "--compare",
@@ -120,9 +120,7 @@ def _predictions(results: Results, data: Labelled) -> Any:
     for name, result in results.items():
         suffix = f" {name}" * (len(results) > 1)
         columns |= {f"predicted{suffix}": result.predictions[0], f"margin{suffix}": result.margins[0]}
-    for name, values in columns.items():
-        while name in table.column_names:
-            name += "_"
+    for name, values in zip(unique_names(columns, table.column_names), columns.values(), strict=True):
         table = table.append_column(name, [values.tolist() if values.dtype == object else values])
     return table
 

@@ -1,7 +1,7 @@
 """Users' files: reading, writing and classifying them."""
 
 from fastsent.data.clusters import classify_dask, classify_spark
-from fastsent.data.columns import find_column, label_column, text_column
+from fastsent.data.columns import find_column, label_column, text_column, unique_names
 from fastsent.data.jobs import Summary, classify_file
 from fastsent.data.labelled import Labelled, clean_labels, label_key, read_labelled
 from fastsent.data.reader import READ_FORMATS, TableReader, read_table
@@ -27,5 +27,6 @@ __all__ = [
     "read_table",
     "stem_file",
     "text_column",
+    "unique_names",
     "write_table",
 ]

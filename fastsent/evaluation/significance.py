@@ -8,9 +8,10 @@ import numpy as np
 from scipy import stats
 
 from .._checks import one_of, wrong
+from .._display import printable
 from .folds import number
 from .results import Result
-from .tables import Table, printable, show
+from .tables import Table, show
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from .._display import printable
+
 Table = list[list[str]]  # the first row and the first column are headings
 
 
 def describe(setting: Mapping[str, Any]) -> str:
     values = (value.item() if hasattr(value, "item") else value for value in setting.values())
     return ", ".join(f"{name}={value!r}" for name, value in zip(setting, values, strict=True))
-
-
-def printable(text: str) -> str:
-    """With escapes for whatever would move a terminal's cursor or could not be encoded."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def show(tables: Mapping[str, Table]) -> str:
