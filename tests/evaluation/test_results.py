@@ -119,7 +119,9 @@ def test_the_majority_is_that_of_the_training_texts():
 def test_a_fixed_split_chooses_as_a_grid_search_does(has_dev):
     train, dev, test = ((TEXTS[a:b], LABELS[a:b]) for a, b in [(0, 90), (90, 120), (120, 150)])
     result = evaluate(QUICK, train=train, dev=dev if has_dev else None, test=test, grid=GRID, n_jobs=1)
-    plain = GridSearchCV(QUICK, GRID, cv=[(range(90), range(90, 120))] if has_dev else fastsent.Folds(5))
+    plain = GridSearchCV(
+        QUICK, GRID, cv=[(np.arange(90), np.arange(90, 120))] if has_dev else fastsent.Folds(5)
+    )
     best = plain.fit(*((TEXTS[:120], LABELS[:120]) if has_dev else train)).best_params_
     assert result.chosen == [[best]]
     assert result.mean == Classifier(calibration=None, **best).fit(*train).score(*test)
