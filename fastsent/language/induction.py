@@ -17,7 +17,7 @@ Pairs = Iterable[tuple[str, str]] | Mapping[str, str]
 Paradigm = tuple[str, list[str]]  # a lemma's stem and its forms, coded
 
 SHORTEST_STEM, LONGEST_ENDING = 2, 20
-_WORD = re.compile(r"[^\s#:>{}^~]{0,199}[^\s#:>{}^~-]")  # a single word that a table can spell
+_WORD = re.compile(r"[^\s\0#:>{}^~]{0,199}[^\s\0#:>{}^~-]")  # a single word that a table can spell
 _LAST = "\U0010ffff"
 
 
