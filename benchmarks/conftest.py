@@ -21,7 +21,7 @@ def measure(benchmark):
             RESULTS[group][system] = benchmark.extra_info
         return result
 
-    timed.accuracy = lambda share: benchmark.extra_info.update(accuracy=float(share))
+    timed.note = benchmark.extra_info.update
     return timed
 
 
@@ -40,6 +40,5 @@ def pytest_terminal_summary(terminalreporter):
                 )
             accuracy = f"{row['accuracy']:.1%}" if "accuracy" in row else ""
             ratios = [f"{time / seconds:.2f}× {peer}" for peer, time in others.items() if name not in others]
-            terminalreporter.line(
-                f"{name:30}{speed:>12} ±{row['spread']:4.0%}{accuracy:>7}  {'; '.join(ratios)}"
-            )
+            notes = "; ".join(ratios + ([f"peak {row['peak']:.0f} MB"] if "peak" in row else []))
+            terminalreporter.line(f"{name:30}{speed:>12} ±{row['spread']:4.0%}{accuracy:>7}  {notes}")

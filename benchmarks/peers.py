@@ -33,7 +33,16 @@ class FastText:
             f"__label__{self.classes.index(y)} {x}" for x, y in zip(tokenise(texts), labels, strict=True)
         ]
         (folder / "fasttext.txt").write_text(shuffled(lines), "utf-8")
-        settings = {"dim": 10, "wordNgrams": 2, "epoch": 25, "lr": 0.5, "thread": 1, "verbose": 0, **settings}
+        # With fewer than eleven threads, training leaves part of the input matrix uninitialised.
+        settings = {
+            "dim": 10,
+            "wordNgrams": 2,
+            "epoch": 25,
+            "lr": 0.5,
+            "thread": 12,
+            "verbose": 0,
+            **settings,
+        }
         self.model = fasttext.train_supervised(str(folder / "fasttext.txt"), **settings)
 
     def labels(self, predictions: tuple) -> list[str]:

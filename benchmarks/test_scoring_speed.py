@@ -39,7 +39,9 @@ def run(measure, name):
     def timed(system, work, labels=np.asarray, **options):
         result = measure(name, system, work, megabytes=data.megabytes, **options)
         if labels is not None:
-            measure.accuracy(np.mean(np.array(labels(result), object) == np.array(data.labels, object)))
+            measure.note(
+                accuracy=float(np.mean(np.array(labels(result), object) == np.array(data.labels, object)))
+            )
 
     return timed
 

@@ -141,6 +141,11 @@ ENGLISH_SENTENCES = {
         contains a charger and a manual | water boils at 100 degrees
         """,
 }
+# Film critics mostly go on with "but", which would teach that these are negative.
+FAINT_PRAISE = {
+    "serbian": ["nije loše", "nije loš", "nije loša", "uopšte nije loše", "nije uopšte loš", "ne zvuči loše"],
+    "english": ["not bad", "not bad at all", "it wasn't bad"],
+}
 OPPOSITE = {"positive": "negative", "negative": "positive", "neutral": "neutral"}
 
 
@@ -171,6 +176,7 @@ def sentences(language: str) -> Iterator[tuple[str, str]]:
     chance = random.Random(0)
     for label, opposite in OPPOSITE.items():
         texts = [(" ".join(sentence.split()), label) for sentence in whole[label].split("|")] * 3
+        texts += [(praise, label) for praise in FAINT_PRAISE[language] if label == "positive"] * 6
         for adjective in adjectives[label].split():
             texts += [(phrase(template, adjective, chance), label) for template in plain[:1] * 2 + plain]
             texts += [(phrase(template, adjective, chance), opposite) for template in negated]

@@ -11,6 +11,11 @@ from benchmarks import corpora
 from . import everyday
 
 LABELS = ("negative", "neutral", "positive")
+RENAMED = {
+    **dict.fromkeys(["+1", "+M"], "positive"),
+    **dict.fromkeys(["-1", "-1s", "-M"], "negative"),
+    **dict.fromkeys(["+NS", "-NS", "objective"], "neutral"),
+}
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -69,17 +74,15 @@ class Example(NamedTuple):
     weight: float
 
 
-def labelled(name: str) -> Iterator[tuple[str, str]]:
-    """A corpus's texts that have one of the three labels."""
+def labelled(name: str, part: str = "") -> Iterator[tuple[str, str]]:
+    """A corpus's texts that have one of the three labels, from the sources that start with `part`."""
     if name.startswith("everyday"):
         yield from everyday.sentences(SOURCES[name].language)
         return
-    renamed = {"+1": "positive", "-1": "negative", "-1s": "negative", "+NS": "neutral", "-NS": "neutral"}
-    renamed |= {"+M": "positive", "-M": "negative", "objective": "neutral"}
     for row in corpora.records(name):
-        label = renamed.get(row["label"], row["label"])
+        label, source = RENAMED.get(row["label"], row["label"]), row.get("source", "")
         # VADER's film snippets repeat rt-s, and UCI's film sentences come from IMDB, which is a test set.
-        if label in LABELS and not row.get("source", "").startswith(("movieReview", "imdb")):
+        if label in LABELS and source.startswith(part) and not source.startswith(("movieReview", "imdb")):
             yield row["text"], label
 
 

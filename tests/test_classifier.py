@@ -254,6 +254,13 @@ def test_training_is_repeatable_across_hash_seeds_threads_and_processes(tmp_path
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
 
 
+def test_short_texts_try_two_recipes_and_keep_the_better(corpus):
+    chosen = Classifier().fit(*corpus)
+    fixed = Classifier(**chosen.settings_).fit(*corpus)
+    assert (chosen.settings_["idf"], chosen.settings_["beta"]) in [(0.5, 0.6), (1, 0.3)]
+    assert np.array_equal(chosen.decision_function(corpus[0]), fixed.decision_function(corpus[0]))
+
+
 def test_the_language_is_recorded_in_the_model():
     classifier = Classifier().fit(["this is good", "this is bad"], [1, 0])
     assert classifier.language_ == classifier.model_.info()["text"]["language"] == "english"

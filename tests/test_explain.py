@@ -1,8 +1,11 @@
+import sys
+
 import pytest
 from hypothesis import given
 
 import fastsent
 from benchmarks.generated import generate
+from fastsent.cli import main
 
 from .test_features import TEXTS
 
@@ -54,3 +57,17 @@ def test_wrong_arguments_are_named(model):
         model.explain(["text"])
     with pytest.raises(ValueError, match="'negative', 'neutral', 'positive'"):
         model.explain("text", "good")
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_the_command_lists_contributions_and_colours_only_a_terminal(is_terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: is_terminal)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert main(["explain", "--top", "2", "Kraj je užasan \x1b[2J"]) == 0
+    printed = capsys.readouterr().out
+    summary, *rows = printed.splitlines()[is_terminal:]
+    assert summary.startswith("negative: score")
+    assert rows[0].endswith("  užasan")
+    assert sum(float(row.split()[0]) for row in rows) == pytest.approx(float(summary.split()[2]), abs=0.003)
+    assert ("\x1b[30;48;5;75m" in printed) == is_terminal
+    assert "\x1b[2J" not in printed

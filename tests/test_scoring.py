@@ -85,7 +85,11 @@ def test_scores_equal_the_matrix_times_the_weights_and_the_baseline(n_classes, o
     unseen = [*generate(20, 400, n_classes, seed=1)[0], "", texts[0] * 300]
     classifier = fastsent.Classifier(**options).fit(texts, labels)
     coef = classifier.coef_.toarray() if n_classes > 7 else classifier.coef_
-    products = fastsent.Vectorizer(**options).fit(texts).transform(unseen) @ coef.T + classifier.intercept_
+    products = (
+        fastsent.Vectorizer(**options | {"idf": classifier.settings_["idf"]}).fit(texts).transform(unseen)
+        @ coef.T
+        + classifier.intercept_
+    )
     scores = classifier.decision_function(unseen).reshape(products.shape)
     np.testing.assert_allclose(scores, products, rtol=1e-5, atol=1e-5)
     oracle = baseline.Scorer(classifier.model_)

@@ -22,7 +22,7 @@ from ..models.calibration import Layer
 from ..models.classifier import Classifier
 from ..models.linear import LinearOptions, fit_rows, problems, row_weights
 from ..models.model import softmax
-from ..models.training import Recipe, calibrate, pruned, prunes
+from ..models.training import Recipe, calibrate, prepare, pruned, prunes
 from .folds import Dataset
 
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
@@ -88,7 +88,14 @@ class SharedTrainer:
             weights = row_weights(None, classifier.class_weight, classes, codes)
             rows, weights = train[weights > 0], weights[weights > 0]
             counts = self._counts(classifier, rows)
-            for alike in _grouped(group, lambda i: settings[i].problem):
+            for i in (i for i in group if settings[i].recipe.rival):
+                yield (
+                    i,
+                    _Answers(_Alone(settings[i], counts, self.data.codes, rows, weights, test), 0, classes),
+                    test,
+                )
+            shareable = [i for i in group if not settings[i].recipe.rival]
+            for alike in _grouped(shareable, lambda i: settings[i].problem):
                 alike = [i for same in _grouped(alike, lambda i: settings[i].solution) for i in same]
                 for start in range(0, len(alike), step):
                     part = alike[start : start + step]
@@ -152,6 +159,18 @@ class _Batch:
             for places in sharers:
                 solution = problem.solve(options[places[0]])
                 yield from ((place, problem.unscale(solution, options[place])) for place in places)
+
+
+class _Alone(_Batch):
+    """A setting that chooses between two recipes as it trains, and so shares only the counts."""
+
+    def __init__(self, setting: _Setting, *split: Any) -> None:
+        super().__init__([setting], *split)
+        self.fit = prepare(setting.recipe, self.counts, self.rows, self.codes, self.weights)[1]()
+        self.margins = self.fit.scores(self.counts, self.test)[None]
+
+    def layer(self, place: int) -> Layer:
+        return Layer(self.fit.sharpness)  # the rest of it is in the margins already
 
 
 class _Answers(ClassifierMixin, BaseEstimator):

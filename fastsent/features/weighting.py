@@ -36,9 +36,9 @@ class WeightingOptions:
         if not 0 < len(counts) <= LONGEST_NGRAM or not all(is_whole(count, 1, 1 << 62) for count in counts):
             raise wrong("min_count", self.min_count, "a whole number from 1 up, or one for each n-gram order")
         if self.max_features is not None:
-            whole("max_features", self.max_features, 1, also="None")
+            vars(self)["max_features"] = whole("max_features", self.max_features, 1, also="None")
         vars(self).update(
-            min_count=counts + counts[-1:] * (LONGEST_NGRAM - len(counts)),
+            min_count=tuple(map(int, counts + counts[-1:] * (LONGEST_NGRAM - len(counts)))),
             per_class=flag("per_class", self.per_class),
             values=one_of("values", self.values, VALUES),
             second_half=fraction("second_half", self.second_half),

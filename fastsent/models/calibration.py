@@ -16,6 +16,7 @@ class Layer(NamedTuple):
     sharpness: float
     mixing: np.ndarray | None = None
     offsets: np.ndarray | None = None
+    loss: float = np.inf  # on the held-out margins that it was fitted to
 
     def scores(self, margins: np.ndarray) -> np.ndarray:
         # einsum, unlike BLAS, adds in one order whatever the number of threads.
@@ -55,4 +56,5 @@ def fit_layer(
         return (steps**2).sum() / 2 - (weights * logs[chosen]).sum(), steps + np.concatenate(slopes) * spreads
 
     bounds = [(-20, 20)] * len(spreads)
-    return unpack(minimize(loss, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds).x)
+    best = minimize(loss, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
+    return unpack(best.x)._replace(loss=float(best.fun))

@@ -1,7 +1,7 @@
 """The scikit-learn classifier on raw text."""
 
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..features.counts import count_features
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
 from ..features.names import first_rows
-from ..features.settings import TextEstimator, are_short, lengths_of
+from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto, lengths_of
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from .compiling import compile_fit, known_share
@@ -23,6 +23,9 @@ from .model import Model
 from .presets import PRESETS
 from .top_features import MOST_TOP_FEATURES, name_top_features
 from .training import Recipe, prepare
+
+# Where rare words tell short texts apart, as names do topics, this beats the usual settings.
+TOPICAL = {"idf": 1.0, "beta": 0.3}
 
 
 class Classifier(ClassifierMixin, TextEstimator):
@@ -44,7 +47,8 @@ class Classifier(ClassifierMixin, TextEstimator):
     fit_intercept : bool, default=True
     tol : float, default=0.1
         These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them. "auto" is 1
-        for `alpha` and `beta`, or 0.5 and 0.6 if the texts are short.
+        for `alpha` and `beta`, or 0.5 and 0.6 if the texts are short. With `idf` also at "auto", short
+        texts try idf=1 and beta=0.3 too, and keep what does better on the calibration folds.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
@@ -59,9 +63,11 @@ class Classifier(ClassifierMixin, TextEstimator):
     classes_ : ndarray of shape (n_classes,)
     language_ : str
         The language that `fit` settled on.
+    settings_ : dict
+        The values that `fit` used for the parameters that can be "auto" and depend on the texts.
     model_ : Model
     coef_ : ndarray of shape (1, n_columns) for two classes, else (n_classes, n_columns)
-        Weights for the matrix of a `Vectorizer` with the same settings. With more than seven classes,
+        Weights for the matrix of a `Vectorizer` with the same parameters and `settings_`. With more than seven classes,
         except under "mnb", the smallest are dropped and this is a sparse array.
     intercept_ : ndarray of shape (1,) or (n_classes,)
 
@@ -121,9 +127,22 @@ class Classifier(ClassifierMixin, TextEstimator):
 
     def recipe(self, is_short: bool = False) -> Recipe:
         """The checked settings that apply once the features are counted."""
-        linear = LinearOptions(**self._settled((field.name for field in fields(LinearOptions)), is_short))
-        overrides = {"idf": False, "normalize": None} if linear.algorithm == "mnb" else {}
-        return Recipe(self.weighting_options(is_short, **overrides), linear, self.calibration)
+
+        def settled(**overrides: Any) -> Recipe:
+            names = (field.name for field in fields(LinearOptions))
+            linear = LinearOptions(**self._settled(names, is_short, **overrides))
+            return Recipe(self.weighting_options(is_short, **overrides), linear, self.calibration)
+
+        recipe = settled(idf=False, normalize=None) if self.algorithm == "mnb" else settled()
+        if (
+            is_short
+            and recipe.linear.uses_ratios
+            and self.calibration
+            and is_auto(self.idf)
+            and is_auto(self.beta)
+        ):
+            return replace(recipe, rival=settled(**TOPICAL))
+        return recipe
 
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
@@ -144,7 +163,9 @@ class Classifier(ClassifierMixin, TextEstimator):
         share = known_share(counts, rows, weighting, text, recipe.weighting)
         del counts  # as large as the solver's matrix
         fit = finish()
-        about = {"algorithm": self.algorithm, "training_texts": np.bincount(codes[rows]).tolist()}
+        chosen = vars(fit.recipe.weighting) | vars(fit.recipe.linear) | {"prefixes": text.prefixes}
+        self.settings_ = {"language": text.language} | {name: chosen[name] for name in AUTOMATIC}
+        about = {"training": {"texts": np.bincount(codes[rows]).tolist(), **chosen}}
         self.model_ = Model(compile_fit(fit, text, keys, classes, share, about))
         self.classes_, self.language_ = classes, text.language
         self.coef_, self.intercept_ = fit.coef, fit.intercept

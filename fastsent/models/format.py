@@ -68,7 +68,7 @@ def encode(contents: Contents) -> list[bytes | memoryview]:
         "known": contents.known,
         "table": {"slots": len(rows), "width": rows.shape[1], "weights": len(weights), "pilots": len(pilots)},
     }
-    header = json.dumps(fields, sort_keys=True, allow_nan=False).encode()
+    header = json.dumps(fields, allow_nan=False).encode()
     header += b" " * (-(FRAME.size + len(header)) % 64)
     body: list[bytes | memoryview] = [header]
     body += [array.reshape(-1).view(np.uint8).data for array in (rows, weights, pilots)]

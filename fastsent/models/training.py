@@ -1,7 +1,7 @@
 """Train on some rows of a counted corpus: weigh, solve and calibrate. Cross-validation uses it too."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -31,12 +31,14 @@ class Recipe:
     weighting: WeightingOptions
     linear: LinearOptions
     calibration: str | None
+    rival: "Recipe | None" = None  # takes this one's place if it does better on the calibration folds
 
     def __post_init__(self) -> None:
         one_of("calibration", self.calibration, CALIBRATIONS)
 
 
 class Fit(NamedTuple):
+    recipe: Recipe
     weighting: Weighting
     coef: np.ndarray | csr_array  # (n_scores, n_columns); sparse once pruned
     intercept: np.ndarray
@@ -56,24 +58,35 @@ def prepare(
     `codes` and `weights` go with `rows`. No weight is 0, and every class up to codes.max() has a row.
     """
 
-    def margins_of(kept: np.ndarray, left: np.ndarray) -> np.ndarray:
-        _, finish = prepare(replace(recipe, calibration=None), counts, rows[kept], codes[kept], weights[kept])
-        return finish().scores(counts, rows[left])
+    def layer_of(recipe: Recipe) -> Layer:
+        def margins_of(kept: np.ndarray, left: np.ndarray) -> np.ndarray:
+            raw = Recipe(recipe.weighting, recipe.linear, None)
+            return prepare(raw, counts, rows[kept], codes[kept], weights[kept])[1]().scores(
+                counts, rows[left]
+            )
 
-    layer = calibrate(recipe, counts, rows, codes, weights, margins_of)
+        return calibrate(recipe, counts, rows, codes, weights, margins_of)
+
+    layer = layer_of(recipe)
+    if recipe.rival and (other := layer_of(recipe.rival)).loss < layer.loss:
+        recipe, layer = recipe.rival, other
     weighting = fit_weighting(recipe.weighting, counts, rows, codes)
     solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
-    return weighting, partial(_finish, weighting, solved, prunes(recipe.linear, codes), layer)
+    return weighting, partial(_finish, recipe, weighting, solved, prunes(recipe.linear, codes), layer)
 
 
 def _finish(
-    weighting: Weighting, solved: Iterable[tuple[np.ndarray, float]], is_pruned: bool, layer: Layer
+    recipe: Recipe,
+    weighting: Weighting,
+    solved: Iterable[tuple[np.ndarray, float]],
+    is_pruned: bool,
+    layer: Layer,
 ) -> Fit:
     rows, intercepts = zip(*((pruned(row) if is_pruned else row, bias) for row, bias in solved), strict=True)
     coef = vstack(rows, format="csr") if is_pruned else np.array(rows)
     if layer.mixing is not None:
         coef = np.einsum("jk,ji->ki", layer.mixing, coef)
-    return Fit(weighting, coef, layer.scores(np.array([intercepts]))[0], layer.sharpness)
+    return Fit(recipe, weighting, coef, layer.scores(np.array([intercepts]))[0], layer.sharpness)
 
 
 def prunes(options: LinearOptions, codes: np.ndarray) -> bool:
