@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -25,6 +25,7 @@ from ..models.model import softmax
 from ..models.training import Recipe, calibrate, prepare, pruned, prunes
 from .folds import Dataset
 
+Item = TypeVar("Item")
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
 
 
@@ -49,7 +50,7 @@ def _setting(classifier: Classifier, is_short: bool) -> _Setting:
     return _Setting(classifier, recipe, corpus, problem, replace(recipe.linear, beta=1))
 
 
-def _grouped(items: Iterable[int], key: Callable[[int], Hashable]) -> Iterable[list[int]]:
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> Iterable[list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
@@ -139,26 +140,26 @@ class _Batch:
         weighting = fit_weighting(recipe.weighting, self.counts, rows, codes)
         unseen, is_pruned = weighting.matrix(self.counts, test), prunes(recipe.linear, codes)
         unseen.data = unseen.data.astype(np.float64)
-        margins: list[list[np.ndarray]] = [[] for _ in self.settings]
-        for place, (coef, intercept) in self._solve(
-            weighting.matrix(self.counts, rows), codes, self.weights[kept]
-        ):
-            margins[place].append(unseen @ (pruned(coef).toarray()[0] if is_pruned else coef) + intercept)
-        return np.array(margins).transpose(0, 2, 1)
+        margins = defaultdict(list)
+        solved = self._solve(weighting.matrix(self.counts, rows), codes, self.weights[kept])
+        for options, (coef, intercept) in solved:
+            margins[options].append(unseen @ (pruned(coef).toarray()[0] if is_pruned else coef) + intercept)
+        return np.array([margins[setting.recipe.linear] for setting in self.settings]).transpose(0, 2, 1)
 
-    def _solve(self, matrix: Any, codes: np.ndarray, weights: np.ndarray) -> Iterator[tuple[int, Any]]:
-        """Each setting's weights and intercept for the first score, then for the second, and so on."""
-        options: list[LinearOptions] = [setting.recipe.linear for setting in self.settings]
-        sharers = list(_grouped(range(len(options)), lambda place: self.settings[place].solution))
-        if options[0].algorithm == "mnb":
-            for places in sharers:
-                for score in fit_rows(matrix, codes, weights, options[places[0]]):
-                    yield from ((place, score) for place in places)
+    def _solve(
+        self, matrix: Any, codes: np.ndarray, weights: np.ndarray
+    ) -> Iterator[tuple[LinearOptions, Any]]:
+        """The weights and intercept of each distinct setting, for one score after another."""
+        solution_of = {setting.recipe.linear: setting.solution for setting in self.settings}
+        first = self.settings[0].recipe.linear
+        if first.algorithm == "mnb":
+            for options in solution_of:
+                yield from ((options, score) for score in fit_rows(matrix, codes, weights, options))
             return
-        for problem in problems(matrix, codes, weights, options[0]):
-            for places in sharers:
-                solution = problem.solve(options[places[0]])
-                yield from ((place, problem.unscale(solution, options[place])) for place in places)
+        for problem in problems(matrix, codes, weights, first):
+            for sharers in _grouped(solution_of, solution_of.get):
+                solution = problem.solve(sharers[0])
+                yield from ((options, problem.unscale(solution, options)) for options in sharers)
 
 
 class _Alone(_Batch):
