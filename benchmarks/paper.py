@@ -233,9 +233,9 @@ def run_all(runs: Runs, tuned_repeats: int) -> None:
     for cell in nbsvm:
         if cell.published in BEST:
             runs.extend(cell, cell.repeats)
-    for table in cells.values():
-        for cell in table:
-            runs.extend(cell, cell.repeats * tuned_repeats // 10 if cell.grid else cell.repeats)
+    others = [cell for table in cells.values() for cell in table]
+    for cell in sorted(others, key=lambda cell: (bool(cell.grid), cell.corpus == THREE)):  # quickest first
+        runs.extend(cell, cell.repeats * tuned_repeats // 10 if cell.grid else cell.repeats)
     for repeats in range(1, 11):
         for cell in nbsvm:
             runs.extend(cell, repeats)
