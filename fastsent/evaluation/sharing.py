@@ -22,7 +22,7 @@ from ..models.calibration import Layer
 from ..models.classifier import Classifier
 from ..models.linear import LinearOptions, fit_rows, problems, row_weights
 from ..models.model import softmax
-from ..models.training import Recipe, calibrate, prepare, pruned, prunes
+from ..models.training import Fit, Recipe, calibrate, prepare, pruned, prunes
 from .folds import Dataset
 
 Item = TypeVar("Item")
@@ -89,18 +89,15 @@ class SharedTrainer:
             weights = row_weights(None, classifier.class_weight, classes, codes)
             rows, weights = train[weights > 0], weights[weights > 0]
             counts = self._counts(classifier, rows)
+            split = counts, self.data.codes, rows, weights, test
             for i in (i for i in group if settings[i].recipe.rival):
-                yield (
-                    i,
-                    _Answers(_Alone(settings[i], counts, self.data.codes, rows, weights, test), 0, classes),
-                    test,
-                )
+                yield i, _Answers(_Alone([settings[i]], *split), 0, classes), test
             shareable = [i for i in group if not settings[i].recipe.rival]
             for alike in _grouped(shareable, lambda i: settings[i].problem):
                 alike = [i for same in _grouped(alike, lambda i: settings[i].solution) for i in same]
                 for start in range(0, len(alike), step):
                     part = alike[start : start + step]
-                    batch = _Batch([settings[i] for i in part], counts, self.data.codes, rows, weights, test)
+                    batch = _Batch([settings[i] for i in part], *split)
                     for place, i in enumerate(part):
                         yield i, _Answers(batch, place, classes), test
 
@@ -165,10 +162,13 @@ class _Batch:
 class _Alone(_Batch):
     """A setting that chooses between two recipes as it trains, and so shares only the counts."""
 
-    def __init__(self, setting: _Setting, *split: Any) -> None:
-        super().__init__([setting], *split)
-        self.fit = prepare(setting.recipe, self.counts, self.rows, self.codes, self.weights)[1]()
-        self.margins = self.fit.scores(self.counts, self.test)[None]
+    @cached_property
+    def fit(self) -> Fit:
+        return prepare(self.settings[0].recipe, self.counts, self.rows, self.codes, self.weights)[1]()
+
+    @cached_property
+    def margins(self) -> np.ndarray:
+        return self.fit.scores(self.counts, self.test)[None]
 
     def layer(self, place: int) -> Layer:
         return Layer(self.fit.sharpness)  # the rest of it is in the margins already

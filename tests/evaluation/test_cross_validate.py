@@ -129,11 +129,12 @@ def test_copies_do_not_raise_the_score_unless_allowed_to():
     assert run(PAPER, texts * 3, labels * 3, group_duplicates=False).mean > 0.85
 
 
-def test_a_setting_that_leaves_no_features_loses():
-    result = run(PAPER, *reviews(), {"min_count": [1000, 1]})
+@pytest.mark.parametrize("classifier", [PAPER, Classifier()], ids=["shared", "with a rival recipe"])
+def test_a_setting_that_leaves_no_features_loses(classifier):
+    result = run(classifier, *reviews(), {"min_count": [1000, 1]})
     assert result.chosen == [[{"min_count": 1}] * 3]
     with pytest.raises(ValueError, match="min_count is too high"):
-        run(PAPER, *reviews(), {"min_count": [1000, 2000]})
+        run(classifier, *reviews(), {"min_count": [1000, 2000]})
 
 
 def test_a_matrix_and_a_scorer_of_one_s_own_take_the_general_path():

@@ -20,9 +20,7 @@ def negated(n=120):
 
 def test_the_paper_s_search_finds_the_change_that_matters():
     tuning = fastsent.tune(*negated(), **QUICK)
-    assert tuning.settings == {
-        "negation": "punctuation"
-    }  # nothing later can beat 100%, so nothing is accepted
+    assert tuning.settings == {"negation": "punctuation"}  # nothing later can beat 100%
     names = list(dict.fromkeys(name for step in tuning.trail for name in step.change))
     assert (
         " ".join(names)
@@ -31,7 +29,7 @@ def test_the_paper_s_search_finds_the_change_that_matters():
     assert tuning.trail[0].mean < 0.7
     assert tuning.estimate.mean == 1
     assert tuning.best.predict(["nije dobar", "nije loš"]).tolist() == ["neg", "pos"]
-    assert sum(tuning.best.model_.info()["training_texts"]) == 120
+    assert sum(tuning.best.model_.info()["training"]["texts"]) == 120
     assert "negation='punctuation' 100.00 100.00 100.00 100.00 accepted" in " ".join(str(tuning).split())
     assert json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["trail"][1]["accepted"] is True
 
