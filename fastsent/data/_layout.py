@@ -42,8 +42,8 @@ def names_columns(head: Sequence[str], below: Rows, options: ReadOptions) -> boo
 
 def _vote(cell: str, below: Counter[str]) -> int:
     """1 if a cell is unlike those under it, as a name is; -1 if it is like them; 0 if they do not tell."""
-    if cell in below:
-        return -1
+    if cell in below:  # but among many different texts, one may happen to be "text"
+        return 0 if name_key(cell) in KNOWN_NAMES and 2 * len(below) > below.total() + 1 else -1
     if below and not any(map(has_letters, below)):  # numbers, dates and ids
         return 1 if has_letters(cell) else -1
     if below.total() >= 4 and 50 * list(below.values()).count(1) <= below.total():  # labels, all seen before
@@ -77,6 +77,15 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
     return None
 
 
+def titled_header(rows: Rows) -> int | None:
+    """The position of a header of two or more columns that is below a title, and unlike the rows under it."""
+    widths = [(i, width) for i, row in enumerate(rows) if (width := filled(row))]
+    wide = [i for i, width in widths if width > 1]
+    if 2 * len(wide) < len(widths) or not wide or not widths[0][0] < wide[0] < _TITLE_ROWS:
+        return None
+    return wide[0] if _votes(rows[wide[0]], rows[wide[0] + 1 :]) > 0 else None
+
+
 def lone_header(rows: Rows, options: ReadOptions) -> int | None:
     """The position of a known name that heads one column: in the first row, or set off from a title above."""
     used = [i for i, row in enumerate(rows[:_TITLE_ROWS]) if filled(row)]
@@ -102,12 +111,10 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
         return first, False
     if (named := named_header(rows, options)) is not None:
         return named, True
+    if (titled := titled_header(rows)) is not None:
+        return titled, True
     if (lone := lone_header(rows, options)) is not None and max(map(filled, rows)) == 1:
         return lone, True
-    usual = Counter(filled(rows[i]) for i in used).most_common(1)[0][0]
-    wide = next(i for i in used if filled(rows[i]) >= min(usual, 2))
-    if first < wide < _TITLE_ROWS and _votes(rows[wide], rows[wide + 1 :]) > 0:
-        return wide, True
     head, below = rows[first], rows[first + 1 :]
     if options.header or names_columns(head, below, options):
         return first, True

@@ -108,7 +108,7 @@ def test_quotes_between_tabs_may_be_plain_text(save, block_size, short_sample, t
     [
         ('text\ngood\n\n"bad, sadly"\n\n', ["good", "", "bad, sadly", ""]),
         ("Izvoz komentara za maj\n\nKomentar\ndobar\n\nloš, baš\n", ["dobar", "", "loš, baš"]),
-        ("text\n\nreview\ngood\n", ["", "review", "good"]),
+        ("text\n\nreview\ngood\ntext\n", ["", "review", "good", "text"]),
         ("Komentar\ndobar, ali dug\nloš, baš\n", ["dobar, ali dug", "loš, baš"]),
         (
             "The first line is a text.\nSo is this, too\nAnd this\n",
@@ -138,9 +138,9 @@ def test_a_quoted_header_shows_that_quotes_between_tabs_are_not_plain_text(save)
     [
         ("great,1\nawful,0\n", ["column_1", "column_2"], 2),
         ("great,pos\nawful,neg\nfine,pos\n", ["column_1", "column_2"], 3),
-        ("buy now,spam\nnice post,comment\nthank you,comment\nwin,spam\n", ["column_1", "column_2"], 4),
+        ("nice post,comment\nbuy now,spam\nthank you,comment\nwin,spam\n", ["column_1", "column_2"], 4),
         ("no,opinion\n1,great\n2,awful\n", ["no", "opinion"], 2),
-        ("Survey\nno,opinion\n1,great\n2,awful\n", ["no", "opinion"], 2),
+        ("Comments\nno,opinion\n1,great\n2,awful\n", ["no", "opinion"], 2),
         ("ana,ivan\npos,pos\nneg,neg\npos,neg\nneg,pos\n", ["ana", "ivan"], 4),
         (",text,text\n0,a,b\n", ["column_1", "text", "text_2"], 1),
         ("id,text\n", ["id", "text"], 0),

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fastsent.data._arrays import from_utf8, strings
-from fastsent.data._layout import filled, find_start, lone_header, named_header
+from fastsent.data._layout import filled, find_start, lone_header, named_header, titled_header
 from fastsent.data._source import (
     RECORD_LIMIT,
     SAMPLE_BYTES,
@@ -93,7 +93,8 @@ def _dialect(lines: list[str], source: Source) -> _Dialect:
     rows = dialect.rows(lines)
     # A spreadsheet that separates with semicolons does not quote the commas in its only column.
     is_narrow = share < 0.5 and len(next(filter(filled, rows), [])) == 1
-    if not named and (is_narrow or lone_header(rows, source.options) is not None):
+    has_one_name = lone_header(rows, source.options) is not None
+    if not named and titled_header(rows) is None and (is_narrow or has_one_name):
         dialect = _Dialect("\t" if ending(source.path) == ".tsv" else _ONE_COLUMN)
     return dialect
 
