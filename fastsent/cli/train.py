@@ -18,6 +18,7 @@ import fastsent
 from fastsent.cli._classifier import add_classifier, make_classifier
 from fastsent.cli._options import add_input, input_options
 from fastsent.data import Labelled, protect_input, read_labelled
+from fastsent.evaluation.folds import number_copies
 
 _SHOWN_CLASSES = 10
 
@@ -30,26 +31,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _held_out(data: Labelled) -> np.ndarray:
-    """A mask of every fifth distinct text of each class. A text's copies go with it, or they would give it away."""
-    firsts: dict[str, int] = {}
-    first = np.array(
-        [firsts.setdefault(" ".join(text.casefold().split()), i) for i, text in enumerate(data.texts)]
-    )
-    distinct = np.random.default_rng(0).permutation(np.unique(first))
+    """A mask of every fifth text of each class, with its copies. Unlike folds, it allows for tiny classes."""
+    numbers = number_copies(data.texts)
+    distinct = np.random.default_rng(0).permutation(np.unique(numbers, return_index=True)[1])
     labels = data.labels[distinct]
-    return np.isin(first, np.concatenate([distinct[labels == label][4::5] for label in np.unique(labels)]))
+    fifths = np.concatenate([distinct[labels == label][4::5] for label in np.unique(labels)])
+    return np.isin(numbers, numbers[fifths])
 
 
 def _score(classifier: "fastsent.Classifier", data: Labelled) -> str:
     held, texts = _held_out(data), np.array(data.texts, object)
-    classes, counts = np.unique(data.labels[~held], return_counts=True)
-    if not held.any() or len(classes) < 2:
-        return "No held-out score: it takes a class with five different texts."
-    accuracy = classifier.fit(texts[~held], data.labels[~held]).score(texts[held], data.labels[held])
-    majority = classes[counts.argmax()]
+    if not held.any() or set(data.labels[~held]) != set(data.labels):
+        return "No held-out score: there are too few different texts."
+    train, test = ((texts[rows], data.labels[rows]) for rows in (~held, held))
+    result = fastsent.evaluate(classifier, train=train, test=test)
     return (
-        f"Held-out accuracy: {accuracy:.1%} on {held.sum():,} text(s). "
-        f"Majority baseline, always {majority}: {np.mean(data.labels[held] == majority):.1%}."
+        f"Held-out accuracy: {result.accuracy:.1%} on {held.sum():,} text(s). "
+        f"Majority baseline: {result.baselines['majority']['accuracy']:.1%}."
     )
 
 

@@ -20,7 +20,7 @@ def test_the_model_is_the_library_s_and_is_scored_beside_the_baseline(save, tmp_
     assert train(path) == 0
     out = capsys.readouterr().out
     assert "neg 10, pos 30" in out
-    assert "Held-out accuracy: 100.0% on 8 text(s). Majority baseline, always pos: 75.0%." in out
+    assert "Held-out accuracy: 100.0% on 8 text(s). Majority baseline: 75.0%." in out
     data = fastsent.read_labelled(path)
     fastsent.Classifier().fit(data.texts, data.labels).save(tmp_path / "library.model")
     assert (tmp_path / "my.model").read_bytes() == (tmp_path / "library.model").read_bytes()

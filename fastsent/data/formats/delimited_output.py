@@ -11,7 +11,7 @@ from fastsent._ext.rows import join_rows
 from fastsent.data._arrays import as_text, strings
 
 _FORMULA = r"^(?:[\t\r]|[\s\p{Z}\x00\x{feff}]*[=+\-@＝＋－＠]\s*\S)"
-_NUMBER = r"^ *[+-]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][+-]?\d+)?%? *$"
+_NUMBER = r"^[ \x{feff}]*[+-]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][+-]?\d+)?%? *$"
 
 
 def _rows(columns: list[pa.Array], separator: str) -> pa.Buffer:
