@@ -202,13 +202,15 @@ def _columns(source: Source, dialect: _Dialect, skipped: bytes) -> Iterator[list
     rest, first = b"", 1 + len(skipped.splitlines())
     for line, block in source.blocks():
         data = block[len(skipped) :] if line == 1 else rest + block
+        if line > 1 and not rest:
+            first = line
         if rest and b'"' not in block:
             rest = data
         else:
             columns, end = _parse(data, dialect, first, last=False)
             yield columns
-            rest = data[end:]
-            first += count_lines(data) - rest.count(b"\n")
+            if rest := data[end:]:
+                first += count_lines(data) - count_lines(rest)
         check_record_size(len(rest), first)
     if rest:
         yield _parse(rest, dialect, first, last=True)[0]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from fastsent._ext.rows import join_rows
 from fastsent.data._arrays import as_text, strings
 
-_FORMULA = r"^(?:[\t\r]|[\s\p{Z}\x00\x{feff}]*[=+\-@＝＋－＠]\s*\S)"
+_FORMULA = r"^(?:[\t\r]|[\s\x00\x{a0}\x{feff}]*[=+\-@＝＋－＠]\s*\S)"
 _NUMBER = r"^[ \x{feff}]*[+-]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][+-]?\d+)?%? *$"
 
 
