@@ -5,11 +5,11 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from importlib import import_module
 from itertools import chain
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
@@ -20,6 +20,7 @@ from fastsent.data.formats.guess import ENDINGS, ending
 from fastsent.data.reader import Path
 
 WRITE_FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
+_UNSENT_BYTES = 8 << 20
 
 
 def output_format(destination: Path, format: str | None = None, default: str = "tsv") -> str:
@@ -68,6 +69,17 @@ def _standard_output() -> AbstractContextManager[Any]:
     return nullcontext(sys.stdout.buffer)
 
 
+def _sent_to_disk(batches: Iterable[pa.RecordBatch], file: BinaryIO) -> Iterator[pa.RecordBatch]:
+    """Have the disk write while batches are made, and not all at once when the file is made durable."""
+    sent = 0
+    for batch in batches:
+        yield batch
+        if file.tell() - sent > _UNSENT_BYTES:
+            sent = file.tell()
+            with suppress(OSError):  # it is only advice
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def _slices(table: pa.Table) -> list[pa.RecordBatch]:
     batches = table.to_batches(BLOCK_BYTES * len(table) // (table.nbytes + 1) + 1)
     return batches or [pa.RecordBatch.from_pylist([], table.schema)]
@@ -102,6 +114,8 @@ def write_table(table: Any, destination: Path, *, format: str | None = None) -> 
     batches = chain([first], batches)
     with ExitStack() as stack:
         stream: Any = stack.enter_context(_standard_output() if path == "-" else atomic_write(path))
+        if path != "-" and stream.seekable() and hasattr(os, "posix_fadvise"):
+            batches = _sent_to_disk(batches, stream)
         if path.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
         if format in ("csv", "tsv"):
