@@ -53,7 +53,12 @@ def test_settings_reach_the_classifier(save, tmp_path, capsys):
     assert train(save("a.csv", "".join(ROWS)), *settings, "--no-score") == 0
     info = fastsent.load(tmp_path / "my.model").info()
     text = info["text"]
-    assert (info["algorithm"], text["tokenizer"], list(text["ngram_range"]), text["lowercase"]) == (
+    assert (
+        info["training"]["algorithm"],
+        text["tokenizer"],
+        list(text["ngram_range"]),
+        text["lowercase"],
+    ) == (
         "lr",
         "weka",
         [1, 3],
