@@ -4,6 +4,7 @@ python3 dev.py demo          classify the sample texts in examples/
 python3 dev.py test [ARGS]   run the tests; ARGS go to pytest
 python3 dev.py lint          ruff, cython-lint and mypy
 python3 dev.py bench [ARGS]  time fastsent beside its peers; ARGS go to pytest
+python3 dev.py wheels [3.x]  build an sdist and manylinux wheels in dist/
 """
 
 import hashlib
@@ -26,6 +27,7 @@ COMMANDS = {
         [["ruff", "check"], ["ruff", "format", "--check"], ["cython-lint", *CYTHON], ["mypy"]],
     ),
     "bench": ("[bench]", [["pytest", "benchmarks", "-W", "ignore", "--benchmark-columns=median,iqr,rounds"]]),
+    "wheels": ("[wheels]", [["python", "-m", "scripts.build_wheels"]]),
 }
 
 

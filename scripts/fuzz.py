@@ -1,0 +1,142 @@
+"""Feed mutated input to the tokeniser, the model loader or the rule reader. Run it on a sanitised build.
+
+    .ci/sanitised python -m scripts.fuzz {text,model,rules} SECONDS [SEED]
+
+Input that raises anything but a ValueError, or gives a wrong answer, is printed, and the run stops.
+"""
+
+import io
+import itertools
+import json
+import random
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+
+import fastsent
+from benchmarks.generated import generate
+from fastsent.models import format
+from tests.test_features import PIECES, SETTINGS, compiled, expected
+from tests.test_model_file import sealed, split
+
+Target = Callable[[random.Random], None]
+ODD_VALUES = [
+    None,
+    -1,
+    0,
+    1,
+    2**31,
+    2**64,
+    1e308,
+    "",
+    "x" * 300,
+    "\ud800",
+    "\0",
+    [],
+    {},
+    [[]],
+    True,
+    [1, 5],
+    "ǆ" * 30,
+]
+RULE_ITEMS = (
+    "stage longest first : > - keep word code letter č c^ d~ ^ {eo}g a ab ǆ needs-vowel=1 \n \n".split(" ")
+)
+
+
+def mutated(data: bytes, chance: random.Random) -> bytes:
+    changed = bytearray(data)
+    for _ in range(chance.randint(1, 6)):
+        at = chance.randint(0, len(changed))
+        changed[at : at + chance.choice([0, 1, 1, 4])] = chance.randbytes(chance.choice([0, 1, 1, 4]))
+    return bytes(changed)
+
+
+def any_text(chance: random.Random) -> str:
+    def piece() -> str:
+        return (
+            chance.choice(PIECES)
+            if chance.random() < 0.9
+            else chr(chance.randrange(1 << chance.randint(7, 20)))
+        )
+
+    return "".join(piece() for _ in range(int(2 ** chance.uniform(0, 9))))
+
+
+def text_target() -> Target:
+    model = fastsent.load()
+
+    def once(chance: random.Random) -> None:
+        text, name = any_text(chance), chance.choice(list(SETTINGS))
+        assert compiled(text, name, level=chance.randrange(3), cache_bits=4) == expected(text, name), (
+            text,
+            name,
+        )
+        data = mutated(text.encode(errors="surrogatepass"), chance)
+        assert np.isfinite(model.scores(pa.array([data]).view(pa.string()))).all(), data
+
+    return once
+
+
+def model_target() -> Target:
+    models = [fastsent.Classifier(language="english").fit(*generate(24, 6, n)).model_ for n in (2, 3, 12)]
+    files = [b"".join(format.encode(model.contents)) for model in models]
+    texts = generate(24, 6, 12)[0]
+
+    def once(chance: random.Random) -> None:
+        data = chance.choice(files)
+        fields, body = split(data)
+        if (way := chance.random()) < 0.1:
+            data = mutated(data, chance)
+        elif way < 0.5:
+            for _ in range(chance.randint(1, 8)):
+                body[chance.randrange(len(body))] = chance.choice([0, 1, 127, 128, 255])
+            data = sealed(fields, body)
+        else:
+            place = chance.choice([fields, fields["text"], fields["table"], fields["text"]["letters"]])
+            place[chance.choice([*place, "a"])] = chance.choice(ODD_VALUES)
+            data = sealed(fields, body)
+        try:
+            model = fastsent.Model(format.read(io.BytesIO(data), len(data), "mutant"))
+        except ValueError:
+            return
+        assert np.isfinite(model.probabilities([*texts, any_text(chance)])).all(), json.dumps(fields)
+
+    return once
+
+
+def rules_target() -> Target:
+    def once(chance: random.Random) -> None:
+        items = chance.choices(RULE_ITEMS, k=chance.randint(1, 12))
+        table = f"code č c^\nstage {chance.choice(['first', 'longest'])}\n: a > čč\n{' '.join(items)}"
+        try:
+            stemmer = fastsent.Stemmer(table)
+            stems = fastsent.stem(
+                ["".join(chance.choices(items, k=n)) for n in range(9)] + [any_text(chance)], stemmer
+            )
+        except ValueError:
+            return
+        assert len(stems) == 10, table
+
+    return once
+
+
+def main(target: str, seconds: str, seed: str = "0") -> None:
+    once = {"text": text_target, "model": model_target, "rules": rules_target}[target]()
+    end = time.process_time() + float(seconds)
+    for case in itertools.count(int(seed)):
+        if time.process_time() > end:
+            print(f"{target}: no fault in {case - int(seed):,} cases")
+            return
+        try:
+            once(random.Random(case))
+        except BaseException:
+            print(f"{target}: the case with seed {case} failed")
+            raise
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
