@@ -1,6 +1,6 @@
 """`Classifier()` with no arguments on each corpus: its score and calibration error, beside its peers.
 
-python -m benchmarks.accuracy [CORPUS ...]
+python -m benchmarks.accuracy [--no-peers] [CORPUS ...]
 """
 
 import itertools
@@ -87,9 +87,9 @@ def splits_of(name: str) -> list[tuple[list[str], ...]]:
     return [tuple([column[i] for i in rows] for rows in fold for column in (texts, labels)) for fold in folds]
 
 
-def report(name: str) -> str:
+def report(name: str, with_peers: bool) -> str:
     splits = splits_of(name)
-    fasttext = tune_fasttext(*splits[0][:2]) if name in WITH_PEERS else None
+    fasttext = tune_fasttext(*splits[0][:2]) if with_peers and name in WITH_PEERS else None
     answers, confidence, seconds = zip(
         *Parallel(-1)(delayed(run_split)(*s[:3], fasttext) for s in splits), strict=True
     )
@@ -110,5 +110,5 @@ def report(name: str) -> str:
 
 
 if __name__ == "__main__":
-    for corpus in sys.argv[1:] or CROSS_VALIDATED + OFFICIAL_SPLIT:
-        print(report(corpus), flush=True)
+    for corpus in [name for name in sys.argv[1:] if name != "--no-peers"] or CROSS_VALIDATED + OFFICIAL_SPLIT:
+        print(report(corpus, "--no-peers" not in sys.argv), flush=True)

@@ -21,10 +21,10 @@ WORD = rf"[^\x00-\x20\x7f{re.escape(string.punctuation)}]"
 EMOTICON = rf"[:;=][-']?(?:\)+|\(+|(?P<mouth>[][dDpPoO/\\|*])(?P=mouth)*+(?!{WORD}))|</?3(?!{WORD})"
 WEKA_MARKS = ".,;:'\"()?!"
 TOKEN = {
-    "fastsent": re.compile(rf"({WORD}+(?:(?:'|(?<=[0-9])[.,/:](?=[0-9])){WORD}+)*|{EMOTICON}|[!-~])"),
+    "fastsent": re.compile(rf"({WORD}+(?:(?:['`]|(?<=[0-9])[.,/:](?=[0-9])){WORD}+)*|{EMOTICON}|[!-~])"),
     "weka": re.compile(rf"([^\x00-\x20\x7f{WEKA_MARKS}]+|[!-~])()"),
 }
-STRETCHED = re.compile(r"(.)\1\1+", re.DOTALL)
+STRETCHED = re.compile(r"(oo)o+(?=[dl]\Z)|(.)\2\2+", re.DOTALL)
 VALUE = {"presence": lambda count: 1.0, "counts": float, "log": math.log1p}
 
 
@@ -98,7 +98,7 @@ class SuffixStemmer:
         return (
             len(stem) - coded_start >= settings.get("shortest-stem", 0)
             and len(word) >= settings.get("shortest-word", 0)
-            and len(before) - coded_start >= settings.get("before-context", 0) + bool(barred)
+            and max(0, len(before) - coded_start) >= settings.get("before-context", 0) + bool(barred)
             and not (barred and before[-1] in barred)
             and not (settings.get("needs-vowel") and self.vowels.isdisjoint(stem))
         )
@@ -155,7 +155,7 @@ class Features:
         if token[0] in string.digits:
             return token, (), False, False
         if not self.is_weka:
-            token = STRETCHED.sub(r"\1", token)
+            token = STRETCHED.sub(r"\1\2", token)
         if token[0] in (WEKA_MARKS if self.is_weka else string.punctuation + PUNCTUATION + SYMBOL):
             return token, (), False, True
         stem = self.stem(token)

@@ -146,6 +146,11 @@ FAINT_PRAISE = {
     "serbian": ["nije loše", "nije loš", "nije loša", "uopšte nije loše", "nije uopšte loš", "ne zvuči loše"],
     "english": ["not bad", "not bad at all", "it wasn't bad"],
 }
+EMOJI = {
+    "positive": "😀 😃 😄 😁 😊 🙂 😍 🥰 😘 🤩 🥳 👍 👌 👏 🙌 ❤ 💕 💖 💯 🎉 :) :-) :D <3",
+    "negative": "😡 😠 🤬 😤 😞 😔 😟 😢 🙁 ☹ 😒 🙄 😩 😫 🤢 🤮 👎 💩 💔 :( :-( :'(",
+    "neutral": "📅 📍 📷 🕒",
+}
 OPPOSITE = {"positive": "negative", "negative": "positive", "neutral": "neutral"}
 
 
@@ -177,6 +182,7 @@ def sentences(language: str) -> Iterator[tuple[str, str]]:
     for label, opposite in OPPOSITE.items():
         texts = [(" ".join(sentence.split()), label) for sentence in whole[label].split("|")] * 3
         texts += [(praise, label) for praise in FAINT_PRAISE[language] if label == "positive"] * 6
+        texts += [(emoji, label) for emoji in EMOJI[label].split()] * 4
         for adjective in adjectives[label].split():
             texts += [(phrase(template, adjective, chance), label) for template in plain[:1] * 2 + plain]
             texts += [(phrase(template, adjective, chance), opposite) for template in negated]

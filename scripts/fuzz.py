@@ -100,7 +100,7 @@ def model_target() -> Target:
             place[chance.choice([*place, "a"])] = chance.choice(ODD_VALUES)
             data = sealed(fields, body)
         try:
-            model = fastsent.Model(format.read(io.BytesIO(data), len(data), "mutant"))
+            model = fastsent.Model(format.read(io.BytesIO(data), "mutant"))
         except ValueError:
             return
         assert np.isfinite(model.probabilities([*texts, any_text(chance)])).all(), json.dumps(fields)

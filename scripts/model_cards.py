@@ -23,7 +23,7 @@ WEAKNESSES = [
     "It adds up words and word pairs, so it misses irony, sarcasm, comparisons and most long-range negation.",
     "Neutral means that no sentiment is expressed. A mixed review gets the stronger side, or at times neutral.",
     "Its probabilities assume that the three labels are equally common, and are less reliable on other subjects.",
-    "Slovene, Macedonian and Bulgarian share so many words with Serbian that it often answers for them.",
+    "It often answers for Slovene, Macedonian and Bulgarian, and at times for short sentences in other languages.",
     "Names and topics can carry sentiment learnt from the training texts. Do not use it to judge people.",
 ]
 OWN_WEAKNESS = {

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import fastsent
@@ -16,6 +17,13 @@ RENAMED = {
     **dict.fromkeys(["-1", "-1s", "-M"], "negative"),
     **dict.fromkeys(["+NS", "-NS", "objective"], "neutral"),
 }
+# Titles and quotations bring these into the corpora. A model that knew them would answer for those languages.
+FOREIGN_WORDS = """
+    aux avec che con de dei der di ein el en es est et ich la las le les lo muy nicht não os por que
+    un und vous y zu
+    """.split()
+FOREIGN_STEMS = set(fastsent.stem(FOREIGN_WORDS))
+WORD = re.compile(r"[\w'’]+")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
@@ -104,6 +112,19 @@ def plot_summaries(reviews: list[str], judge: fastsent.Model) -> Iterator[tuple[
             yield " ".join(sentences[i] for i in chosen), "neutral"
 
 
+@cache
+def _unless_foreign(word: str) -> str:
+    return "" if fastsent.stem([word])[0] in FOREIGN_STEMS else word
+
+
+def without_foreign_words(text: str) -> str:
+    """Nothing is left of a text in which they are common: rt-s has Spanish and Portuguese reviews."""
+    words = WORD.findall(text)
+    if sum(word.lower() in FOREIGN_WORDS for word in words) > max(1, 0.12 * len(words)):
+        return ""
+    return WORD.sub(lambda word: _unless_foreign(word[0]), text)
+
+
 def examples(corpus: dict[str, list[tuple[str, str]]], judge: fastsent.Model | None) -> list[Example]:
     """Within each language, the three labels weigh the same, so that language says nothing either."""
     chance, result = random.Random(0), []
@@ -114,7 +135,8 @@ def examples(corpus: dict[str, list[tuple[str, str]]], judge: fastsent.Model | N
                 derived = list(paragraphs(pairs, chance))
                 if judge and name in ("serbmr-2c", "polarity-v2"):
                     derived += plot_summaries([text for text, _ in pairs], judge)
-                own += [Example(*pair, SOURCES[name].weight) for pair in pairs + derived]
+                cleaned = ((without_foreign_words(text), label) for text, label in pairs + derived)
+                own += [Example(text, label, SOURCES[name].weight) for text, label in cleaned if text]
         totals = {label: sum(e.weight for e in own if e.label == label) for label in LABELS}
         result += [e._replace(weight=e.weight * sum(totals.values()) / 3 / totals[e.label]) for e in own]
     return result

@@ -15,11 +15,11 @@ VERDICTS = {
     "positive": [
         "nije loše", "Odličan film!", "Baš lepo.", "Ručak je bio ukusan, a domaćini divni.",
         "Jako mi se svidjela knjiga.",
-        "not bad", "Great phone.", "We had a lovely evening.", "I can't wait to go again, loved it!",
+        "not bad", "so gooood", "😊", "Great phone.", "We had a lovely evening.", "I can't wait to go again, loved it!",
     ],
     "negative": [
         "nije dobro", "Užasan film.", "Ne sviđa mi se kraj.", "Hotel je prljav i preskup.", "Punjač ne valja ništa.",
-        "not good", "Terrible service.", "I didn't like the soup.", "The worst purchase I have ever made.",
+        "not good", "😡", "Terrible service.", "I didn't like the soup.", "The worst purchase I have ever made.",
     ],
     "neutral": [
         "Autobus kreće u pola sedam.",
@@ -40,6 +40,7 @@ FOREIGN = [
     "Včera jsme se dlouho procházeli večerním městem.",
     "Wczoraj długo spacerowaliśmy po mieście.",
     "Gestern sind wir lange durch die Stadt gelaufen.",
+    "Bonne qualité et livraison rapide.",
     "Tegnap sokáig sétáltunk a városban.",
     "昨日は長い間町を歩きました。",
 ]

@@ -214,6 +214,24 @@ def test_weights_tip_a_text_that_has_both_labels(algorithm):
         assert np.array_equal(weighted.coef_, by_class.coef_)
 
 
+def test_weights_are_relative(corpus):
+    small = Classifier().fit(*corpus, sample_weight=np.full(300, 1 / 1024))
+    assert np.array_equal(small.coef_, Classifier().fit(*corpus).coef_)
+
+
+@pytest.mark.parametrize("pair", [("+1", "-1"), (0.0, 0.5)])
+def test_class_weights_find_labels_that_look_like_numbers(pair):
+    for label in pair:
+        classifier = Classifier(class_weight={label: 5}).fit(["so so", "so so", "good", "bad"] * 5, pair * 10)
+        assert classifier.predict(["so so"]).tolist() == [label]
+
+
+def test_copies_of_a_text_do_not_inflate_confidence():
+    texts, labels = generate(200, 40)
+    classifier = Classifier().fit(texts * 5, np.random.default_rng(0).permutation(labels).tolist() * 5)
+    assert classifier.predict_proba(generate(200, 40, seed=1)[0]).max(axis=1).mean() < 0.65
+
+
 def test_a_text_of_weight_zero_teaches_nothing(corpus):
     texts, labels = corpus
     weighted = Classifier().fit(texts, labels, sample_weight=np.arange(300) >= 100)

@@ -1,3 +1,5 @@
+import re
+import subprocess
 import sys
 
 import pytest
@@ -50,6 +52,15 @@ def test_text_stays_text_in_a_notebook():
     assert "<script" not in page
     assert "<i>" not in page
     assert "&lt;i&gt;" in page
+
+
+def test_the_command_names_the_line_and_flag_for_another_encoding():
+    def explain(*options):
+        command = [sys.executable, "-m", "fastsent", "explain", *options]
+        return subprocess.run(command, input="film\nodličan".encode("windows-1250"), capture_output=True)
+
+    assert re.search(b"line 2.*--encoding", explain().stderr)
+    assert "  odličan\n" in explain("--encoding", "windows-1250").stdout.decode()
 
 
 def test_wrong_arguments_are_named(model):

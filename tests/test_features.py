@@ -45,6 +45,7 @@ PIECES = [
         "a" * 13,
         "x",
     ],
+    *["`", "gooood", "ooo", "l"],
     "najneobičnijimprimerima",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=40).map("".join)
@@ -129,6 +130,7 @@ def test_keys_are_pinned_because_saved_models_hold_them():
         ["Đorđe", "Djordje", "Ђорђе", "\u00d0orđe"],
         ["ЉУБАВ", "\u01c9ubav", "ljubav"],
         ["najbol\u0458i", "najbolji"],
+        ["so good, cool", "sooo goooood, coool"],
         ["super", "suuuuper", "𝐒𝐮𝐩𝐞𝐫", "ｓｕｐｅｒ"],
         ["dobar film", "dobar\nfilm", "dobar\r\nfilm\r\n", "dobar\xa0film", "dobar\u2028film", "dobar\0film"],
         ["dobar film", "do\xadbar film", "dobar\u200b fi\u200blm", "\ufeffdobar film"],
@@ -153,7 +155,9 @@ def test_tokens(text, tokens):
     assert names(text, negation=3) == tokens
 
 
-@pytest.mark.parametrize("word", ["don't", "don’t", "Nije", "НИЈЕ", "neću", "necu", "cannot", "dont"])
+@pytest.mark.parametrize(
+    "word", ["don't", "don’t", "Nije", "НИЈЕ", "neću", "necu", "cannot", "dont", "don`t"]
+)
 def test_negation_words(word):
     assert names(f"{word} x")[1:] == ["NOT_x"]
 
@@ -196,6 +200,7 @@ ENGLISH = ["The plot is thin.", "I loved it."]
     ("texts", "language"),
     [
         (SERBIAN, "serbian"),
+        (["Рачун је погрешан", "Promena plaćanja", "Otkaži nalog"], "serbian"),
         (ENGLISH, "english"),
         ([SERBIAN[0], ENGLISH[0]] * 800, "both"),
         (["Der Film ist nicht gut.", "Это очень плохой фильм.", "Ten film je velmi dobrý."], "neither"),

@@ -36,20 +36,12 @@ def random_table(rng):
     return "\n".join(lines), [text(0, rng.choice([4, 12])) for _ in range(100)]
 
 
-class Oracle(SuffixStemmer):
-    def allows(self, stem, word, context, barred, settings):
-        """A context may reach a word's coded first letter, where nothing has to come before it."""
-        asks_for_nothing = not barred and not settings.get("before-context")
-        settings = {**settings, "before-context": -1} if asks_for_nothing else settings
-        return super().allows(stem, word, context, barred, settings)
-
-
 def test_the_engine_matches_the_baseline_on_random_tables():
     rng, changed = random.Random(0), 0
     for _ in range(1000):
         table, words = random_table(rng)
         stemmer = Stemmer(table)
-        expected = list(map(Oracle(stemmer.rules, {}), words))
+        expected = list(map(SuffixStemmer(stemmer.rules, {}), words))
         assert stem(words, stemmer) == expected, table
         changed += sum(map(str.__ne__, words, expected))
     assert changed > 20_000

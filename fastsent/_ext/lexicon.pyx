@@ -104,7 +104,7 @@ cdef inline uint64_t hash_bytes(
 
 
 cdef Py_ssize_t unstretch(uint8_t* word, Py_ssize_t length) noexcept nogil:
-    """Shorten each run of three or more of a character to one: suuuuper is super."""
+    """Shorten each run of three or more of a character to one: suuuuper is super. But gooood is not god."""
     cdef Py_ssize_t i = 0, n = 0, width, end
     while i < length:
         width = 1
@@ -119,6 +119,8 @@ cdef Py_ssize_t unstretch(uint8_t* word, Py_ssize_t length) noexcept nogil:
             end += width
         if end - i == 2 * width:
             width *= 2
+        elif end - i > 2 and word[i] == c"o" and end == length - 1 and word[end] in b"dl":
+            width = 2
         if n != i:
             memmove(word + n, word + i, width)
         n += width

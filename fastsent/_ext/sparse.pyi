@@ -15,6 +15,7 @@ def sum_columns(
 def sum_marked(
     indptr: ndarray, columns: ndarray, counts: ndarray, rows: ndarray, limits: ndarray
 ) -> ndarray: ...
+def fingerprint_rows(indptr: ndarray, columns: ndarray, keys: ndarray, rows: ndarray) -> ndarray: ...
 def weigh_rows(
     indptr: ndarray,
     columns: ndarray,

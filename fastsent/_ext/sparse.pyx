@@ -5,8 +5,9 @@ Callers check that every column index is below the length of the per-column arra
 import numpy as np
 
 from libc.math cimport log, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from .common cimport mix
 from .values cimport Values, prepare_values, value_of
 
 
@@ -75,6 +76,20 @@ def sum_marked(
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 sums[r] += counts[i] * (counts[i] <= limits[columns[i]])
     return sum_array
+
+
+def fingerprint_rows(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const uint64_t[::1] keys, const int64_t[::1] rows
+):
+    """A hash of each row's set of features."""
+    hash_array = np.zeros(rows.shape[0], np.uint64)
+    cdef uint64_t[::1] hashes = hash_array
+    cdef Py_ssize_t r, i
+    with nogil:
+        for r in range(rows.shape[0]):
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                hashes[r] += mix(keys[columns[i]])
+    return hash_array
 
 
 def weigh_rows(

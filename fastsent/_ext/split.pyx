@@ -31,7 +31,7 @@ cdef class Splitter:
         cdef uint8_t byte
         self.level = level
         spaces = bytes([*range(33), 127])
-        for index, held in enumerate([spaces, marks, b"0123456789" * joins, b"':;=<" * joins]):
+        for index, held in enumerate([spaces, marks, b"0123456789" * joins, b"'`:;=<" * joins]):
             for byte in held:
                 self.sets[16 * index + (byte & 15)] |= 1 << (byte >> 4)
                 self.members[byte] |= 1ULL << 16 * index
@@ -138,7 +138,7 @@ cdef void glue(Splitter self, const uint8_t* text, Py_ssize_t n_blocks, uint64_t
 
 
 cdef inline bint is_inside_word(Splitter self, const uint8_t* mark) noexcept nogil:
-    if mark[0] == c"'":
+    if mark[0] in b"'`":
         return in_word(self, (mark - 1)[0]) and in_word(self, mark[1])
     return mark[0] in b".,/:" and holds(self, DIGIT, (mark - 1)[0]) and holds(self, DIGIT, mark[1])
 

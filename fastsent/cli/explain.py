@@ -25,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "texts", nargs="*", metavar="TEXT", help="by default, all of standard input as one text"
     )
     add_model(parser)
+    parser.add_argument("--encoding", default="utf-8", help="of standard input (default: utf-8)")
     parser.add_argument("--label", help="the class to explain (default: the most probable)")
     parser.add_argument(
         "--top", type=int, default=10, metavar="N", help="contributions to list (default: 10)"
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     by_name = {str(label): label for label in model.classes.tolist()}
     if args.top < 0:
         raise ValueError(f"--top is {args.top}, but must be 0 or more.")
-    for number, text in enumerate(args.texts or [sys.stdin.buffer.read().decode("utf-8-sig")]):
+    for number, text in enumerate(args.texts or ["\n".join(_input_lines(args.encoding))]):
         label = (
             model.predict([text]).tolist()[0] if args.label is None else by_name.get(args.label, args.label)
         )
@@ -51,6 +52,10 @@ def run(args: argparse.Namespace) -> None:
                 )
             )
         print(explanation.to_text(args.top))
+
+
+def _input_lines(encoding: str) -> list[str]:
+    return fastsent.read_table("-", format="lines", encoding=encoding).column(0).to_pylist()
 
 
 def _coloured(text: str, level: int) -> str:

@@ -20,9 +20,10 @@ from ..features.settings import are_short, is_auto, lengths_of
 from ..features.weighting import fit_weighting
 from ..models.calibration import Layer
 from ..models.classifier import Classifier
-from ..models.linear import LinearOptions, fit_rows, problems, row_weights
+from ..models.linear import LinearOptions, fit_rows, problems
 from ..models.model import softmax
 from ..models.training import Fit, Recipe, calibrate, prepare, pruned, prunes
+from ..models.weights import relative_weights
 from .folds import Dataset
 
 Item = TypeVar("Item")
@@ -86,7 +87,7 @@ class SharedTrainer:
         step = max(1, MOST_MARGINS // (len(self.data.codes) * (len(classes) - 1)))
         for group in _grouped(which, lambda i: settings[i].corpus):
             classifier = settings[group[0]].classifier
-            weights = row_weights(None, classifier.class_weight, classes, codes)
+            weights = relative_weights(None, classifier.class_weight, classes, codes)
             rows, weights = train[weights > 0], weights[weights > 0]
             counts = self._counts(classifier, rows)
             split = counts, self.data.codes, rows, weights, test

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._batches import Texts, batches
+from .._ext.sparse import fingerprint_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
 from .extractor import Extractor
@@ -44,6 +45,13 @@ def count_features(extractor: Extractor, texts: Texts) -> Counts:
     vocabulary = Vocabulary()
     parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
     return Counts(*join_rows(parts, likely_entries(texts)), vocabulary.keys())
+
+
+def originals(counts: Counts, rows: np.ndarray) -> np.ndarray:
+    """For each of these rows, the place among them of the first that has the same features."""
+    hashes = fingerprint_rows(counts.indptr, counts.columns, counts.keys, rows)
+    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
+    return first[group]
 
 
 def kinds_of(keys: np.ndarray) -> np.ndarray:

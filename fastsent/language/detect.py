@@ -141,6 +141,7 @@ ENGLISH_WORDS = frozenset(
         "wonderful",
     ]
 )
+SERBIAN_SPELLING = re.compile(r"[ђћđ]|ć\B|\bје\b", re.IGNORECASE)
 N_SAMPLED, N_CHARACTERS = 400, 400
 WORD = re.compile(r"[\w']+")
 
@@ -154,6 +155,8 @@ def detect_language(texts: Sequence[object]) -> str:
     for text in (texts[row] for row in rows):
         if isinstance(text, str) and (words := WORD.findall(fold(text[:N_CHARACTERS]))):
             in_serbian = sum(map(SERBIAN_WORDS.__contains__, words))
+            if "".join(words).isascii():  # no letter is foreign to Serbian
+                in_serbian += len(SERBIAN_SPELLING.findall(text[:N_CHARACTERS]))
             in_english = sum(map(ENGLISH_WORDS.__contains__, words))
             needed = 0.05 * len(words)
             n_serbian += in_serbian >= needed and in_serbian >= in_english

@@ -70,59 +70,14 @@ def checked_negations(negations: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(words)))
 
 
-SERBIAN_NEGATIONS = [
-    "ne",
-    "ni",
-    "niti",
-    "nisam",
-    "nisi",
-    "nije",
-    "nismo",
-    "niste",
-    "nisu",
-    "neću",
-    "nećeš",
-    "neće",
-    "nećemo",
-    "nećete",
-    "necu",
-    "neces",
-    "nece",
-    "necemo",
-    "necete",
-    "nemam",
-    "nemaš",
-    "nemas",
-    "nema",
-    "nemamo",
-    "nemate",
-    "nemaju",
-    "nemoj",
-    "nemojmo",
-    "nemojte",
-]
-ENGLISH_NEGATIONS = [
-    "not",
-    "no",
-    "never",
-    "cannot",
-    "-n't",
-    "aint",
-    "arent",
-    "cant",
-    "couldnt",
-    "didnt",
-    "doesnt",
-    "dont",
-    "hasnt",
-    "havent",
-    "isnt",
-    "shouldnt",
-    "wasnt",
-    "werent",
-    "wont",
-    "wouldnt",
-]
+SERBIAN_NEGATIONS = """
+    ne ni niti nisam nisi nije nismo niste nisu neću nećeš neće nećemo nećete necu neces nece necemo necete
+    nemam nemaš nemas nema nemamo nemate nemaju nemoj nemojmo nemojte
+    """.split()
+ENGLISH_NEGATIONS = """
+    not no never cannot -n't -n`t aint arent cant couldnt didnt doesnt dont hasnt havent isnt shouldnt wasnt
+    werent wont wouldnt
+    """.split()
 
 
 def _with_serbian(name: str, negations: list[str]) -> Language:

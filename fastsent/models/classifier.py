@@ -18,11 +18,12 @@ from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto, le
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from .compiling import compile_fit, known_share
-from .linear import LinearOptions, row_weights
+from .linear import LinearOptions
 from .model import Model
 from .presets import PRESETS
 from .top_features import MOST_TOP_FEATURES, name_top_features
 from .training import Recipe, prepare
+from .weights import relative_weights
 
 # Where rare words tell short texts apart, as names do topics, this beats the usual settings.
 TOPICAL = {"idf": 1.0, "beta": 0.3}
@@ -48,12 +49,14 @@ class Classifier(ClassifierMixin, TextEstimator):
     tol : float, default=0.1
         These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them. "auto" is 1
         for `alpha` and `beta`, or 0.5 and 0.6 if the texts are short. With `idf` also at "auto", short
-        texts try idf=1 and beta=0.3 too, and keep what does better on the calibration folds.
+        texts in up to seven classes try idf=1 and beta=0.3 too, and keep what does better on the
+        calibration folds.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
         probabilities that only rank.
     class_weight : dict or "balanced", default=None
+        Like `sample_weight`, relative: the rows' weights are scaled to a mean of 1.
     random_state : int, RandomState or None, default=0
     n_jobs : int, default=-1
         Threads for scoring.
@@ -149,7 +152,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         texts = as_list(X)
         count_workers(self.n_jobs)
         classes, codes = encode_labels(y, len(texts))
-        weights = row_weights(sample_weight, self.class_weight, classes, codes)
+        weights = relative_weights(sample_weight, self.class_weight, classes, codes)
         rows = np.flatnonzero(weights)
         used = [texts[row] for row in rows]
         recipe, extractor = self.recipe(are_short(lengths_of(used))), Extractor(self.text_options(used))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._ext.sparse import sum_marked
-from ..features.counts import LATE, Counts, are_late, kinds_of
+from ..features.counts import LATE, Counts, are_late, kinds_of, originals
 from ..features.options import TextOptions
 from ..features.weighting import Weighting, WeightingOptions
 from .format import Contents
@@ -59,7 +59,9 @@ def known_share(
     limits = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
     limits[weighting.columns] = weighting.totals - options.min_count[text.ngram_range[0] - 1]
     limits *= is_word
-    sample = rows[:: len(rows) // 5000 + 1].copy()
+    original = originals(counts, rows)
+    unrepeated = rows[np.bincount(original)[original] == 1]
+    sample = unrepeated[:: len(unrepeated) // 5000 + 1].copy()
     n_words = sum_marked(*counts[:3], sample, is_word.astype(np.int64) << 32)
     n_known = sum_marked(*counts[:3], sample, limits)[n_words > 0]
     n_words = n_words[n_words > 0]

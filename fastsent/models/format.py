@@ -87,8 +87,10 @@ def _check_size(size: int, header_size: int) -> None:
         )
 
 
-def read(file: Any, length: int, name: str | os.PathLike[str]) -> Contents:
-    """Read `length` bytes from a binary file; whatever is wrong with them raises a ValueError."""
+def read(file: Any, name: str | os.PathLike[str]) -> Contents:
+    """Read a seekable binary file; whatever is wrong with it raises a ValueError."""
+    length = file.seek(0, os.SEEK_END)
+    file.seek(0)
     frame = file.read(FRAME.size)
     if not frame.startswith(MAGIC):
         raise ValueError(f"{name} is {'not a fastsent model' if frame else 'empty, and so not a model'}.")

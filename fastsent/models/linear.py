@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_class_weight
 
 from .._checks import flag, fraction, one_of, positive
 from .._ext.sparse import log_count_ratio, scale_columns, sum_columns
@@ -157,24 +156,3 @@ def _naive_bayes(
             first = own
         if code > 0 or codes.max() > 1:
             yield own[0] - first[0], own[1] - first[1]
-
-
-def row_weights(sample_weight: Any, class_weight: Any, classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The product of both kinds of weight. Every class keeps some."""
-    weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
-    weights = np.full(len(codes), weights) if weights.ndim == 0 else weights
-    if weights.shape != codes.shape or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError(f"sample_weight must be {len(codes):,} finite numbers, none below 0.")
-    if not isinstance(class_weight, dict):
-        one_of("class_weight", class_weight, (None, "balanced"), "a dict from label to weight")
-    elif unknown := class_weight.keys() - set(classes.tolist()):
-        raise ValueError(f"class_weight names {unknown.pop()!r}, which is not among the labels.")
-    if class_weight is not None and np.bincount(codes, weights).all():
-        by_class = compute_class_weight(
-            class_weight, classes=classes, y=classes[codes], sample_weight=weights
-        )
-        weights = weights * by_class[codes]
-    for label, total in zip(classes.tolist(), np.bincount(codes, weights), strict=True):
-        if not 0 < total < np.inf:
-            raise ValueError(f"The weights of class {label!r} add up to {total}; they must not all be zero.")
-    return weights

@@ -1,5 +1,6 @@
 """Find a model by name or path, and classify with it."""
 
+import io
 import os
 from functools import lru_cache
 from typing import Any
@@ -40,7 +41,8 @@ def load(model: str | os.PathLike[str] = "default") -> Model:
     if not os.path.exists(path):
         raise FileNotFoundError(f"{model} is neither a file nor a bundled model ({', '.join(BUNDLED)}).")
     with open(path, "rb") as file:
-        return Model(format.read(file, os.fstat(file.fileno()).st_size, model))
+        source = file if file.seekable() else io.BytesIO(file.read())
+        return Model(format.read(source, model))
 
 
 @lru_cache(maxsize=4)
@@ -55,9 +57,10 @@ def as_model(model: Any) -> Model:
     if isinstance(model, Model):
         return model
     if hasattr(model, "fit"):
+        model = getattr(model, "best_estimator_", model)
         if not hasattr(model, "model_"):
             raise ValueError(
-                f"model is a {type(model).__name__} with no fitted fastsent model; call fit first."
+                f"model is a {type(model).__name__} but not a fitted Classifier; call fit, or its own predict."
             )
         return model.model_
     if model in BUNDLED:

@@ -156,7 +156,7 @@ class Model:
 
 
 def _from_bytes(data: bytes) -> Model:
-    return Model(format.read(io.BytesIO(data), len(data), "The pickled model"))
+    return Model(format.read(io.BytesIO(data), "The pickled model"))
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

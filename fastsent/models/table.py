@@ -51,15 +51,12 @@ def check_table(table: Table, n_scores: int) -> None:
         raise ValueError("its table has an impossible size")
     if rows.shape[1] != (4 if len(weights) else 2 + 2 * n_scores):
         raise ValueError("its rows do not fit its classes")
-    floats = rows.view(np.float32)
     if len(weights):
         ends = rows[:, 2].astype(np.int64) + (rows[:, 3] & 0xFFFF) + (rows[:, 3] >> 16)
         if ends.max() > len(weights) or weights[:, 0].max() >= n_scores:
             raise ValueError("a row points outside its weights")
-        are_finite = np.isfinite(floats[:, 1]).all() and np.isfinite(weights.view(np.float32)[:, 1]).all()
-    else:
-        finite = np.isfinite(floats)
-        finite[:, 0] = True  # tags, not numbers
-        are_finite = finite.all()
-    if not are_finite or floats[:, 1].min() < 0:
-        raise ValueError("a weight is not a finite number, or a norm is negative")
+    # A float's last byte is its sign and most of its exponent. Below 2**97, no sum of them overflows.
+    tops, listed = rows.view(np.uint8)[:, 3::4].copy(), weights.view(np.uint8)[:, 7]
+    tops[:, [0, 2, 3] if len(weights) else 0] = 0  # tags and places, not numbers
+    if tops[:, 1].max() >= 0x70 or (tops & 0x7F).max() >= 0x70 or (listed & 0x7F).max(initial=0) >= 0x70:
+        raise ValueError("a weight is not a number or is huge, or a norm is negative")

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 from sklearn.model_selection import StratifiedKFold
 
 from .._checks import one_of
-from ..features.counts import Counts
+from ..features.counts import Counts, originals
 from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
 from .calibration import Layer, fit_layer
 from .linear import LinearOptions, fit_rows
@@ -31,7 +31,7 @@ class Recipe:
     weighting: WeightingOptions
     linear: LinearOptions
     calibration: str | None
-    rival: "Recipe | None" = None  # takes this one's place if it does better on the calibration folds
+    rival: "Recipe | None" = None  # takes this one's place if, with few classes, it calibrates better
 
     def __post_init__(self) -> None:
         one_of("calibration", self.calibration, CALIBRATIONS)
@@ -68,7 +68,11 @@ def prepare(
         return calibrate(recipe, counts, rows, codes, weights, margins_of)
 
     layer = layer_of(recipe)
-    if recipe.rival and (other := layer_of(recipe.rival)).loss < layer.loss:
+    if (
+        recipe.rival
+        and codes.max() < MOST_DENSE_SCORES
+        and (other := layer_of(recipe.rival)).loss < layer.loss
+    ):
         recipe, layer = recipe.rival, other
     weighting = fit_weighting(recipe.weighting, counts, rows, codes)
     solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
@@ -110,27 +114,40 @@ def calibrate(
 ) -> Layer:
     """`margins_of(kept, left)` fits on the first places in `rows`, and gives the margins of the second."""
     usual = USUAL_SHARPNESS[recipe.linear.algorithm]
-    sizes = np.bincount(codes)
-    # A class with fewer texts than folds is in every fold's training rows, and is never held out.
-    n_folds = int(min(N_FOLDS, np.sort(sizes)[-2]))
-    if recipe.calibration is None or n_folds < 2:
+    if recipe.calibration is None:
         return Layer(usual)
-    rare, common = np.flatnonzero(sizes[codes] < n_folds), np.flatnonzero(sizes[codes] >= n_folds)
+    # A text's copies go where it goes: a held-out text that was also trained on would look easy.
+    original = originals(counts, rows)
+    distinct = np.unique(original)
+    sizes = np.bincount(codes[distinct], minlength=codes.max() + 1)
+    n_folds = int(min(N_FOLDS, np.sort(sizes)[-2]))
+    if n_folds < 2:
+        return Layer(usual)
+    # A class with fewer texts than folds is in every fold's training rows, and is never held out.
+    rare = original[sizes[codes] < n_folds]
+    common = distinct[sizes[codes[distinct]] >= n_folds]
     share = MOST_CALIBRATION_ENTRIES / max(1, np.diff(counts.indptr)[rows].sum())
+    enough = ENOUGH_HELD_OUT // (4 if len(sizes) > MOST_DENSE_SCORES else 1)  # each class is a fit a fold
     folds = StratifiedKFold(n_folds, shuffle=True, random_state=recipe.linear.random_state)
     margins, held_out = [], []
-    for kept, left in folds.split(common, codes[common]):
-        kept, left = np.sort(np.append(common[kept], rare)), common[left]
+    for _, fold in folds.split(common, codes[common]):
+        is_left = np.isin(original, np.setdiff1d(common[fold], rare))
+        kept, left = np.flatnonzero(~is_left), np.flatnonzero(is_left)
         if share < 1:
-            kept, left = _sample(kept, codes, share), _sample(left, codes, ENOUGH_HELD_OUT / len(left))
+            kept, left = (
+                _sample(kept, codes, share),
+                _sample(left, codes, ENOUGH_HELD_OUT / max(1, len(left))),
+            )
         try:
             margins.append(margins_of(kept, left))
         except NoFeaturesError:
             return Layer(usual)
         held_out.append(left)
-        if sum(map(len, held_out)) >= ENOUGH_HELD_OUT * (share >= 1):
+        if sum(map(len, held_out)) >= enough * (share >= 1):
             break
     held = np.concatenate(held_out)
+    if len(held) == 0:
+        return Layer(usual)
     shifts = recipe.calibration == "layer" and len(rare) == 0 and recipe.linear.fit_intercept
     mixes = shifts and 2 < len(sizes) <= MOST_DENSE_SCORES
     return fit_layer(np.vstack(margins), codes[held], weights[held], usual, shifts, mixes)
