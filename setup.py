@@ -20,7 +20,8 @@ class BuildExt(build_ext):
     def build_extension(self, ext):
         if self.compiler.compiler_type != "msvc":
             # Without fused multiply-adds, every CPU rounds a score the same way.
-            ext.extra_compile_args = ["-ffp-contract=off", *(["-O1", "-g1"] if CHECKED else ["-O3", "-g0"])]
+            ext.extra_compile_args = ["-ffp-contract=off"]
+            ext.extra_compile_args += ["-O1", "-g1"] if CHECKED else ["-O3", "-g0", "-funroll-loops"]
         super().build_extension(ext)
 
     def run(self):
@@ -45,6 +46,7 @@ setup(
         extensions,
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
+            "show_performance_hints": not CHECKED,
             "language_level": 3,
             "boundscheck": CHECKED,
             "initializedcheck": CHECKED,

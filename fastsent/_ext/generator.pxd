@@ -12,6 +12,7 @@ cdef enum:
 
 
 cdef class Generator:
+    cdef object __weakref__
     cdef Normaliser normaliser
     cdef Splitter splitter
     cdef Lexicon lexicon

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from .._ext.generator import BEST_LEVEL, Generator
 from ..language.alphabet import alphabet_of
@@ -19,7 +20,7 @@ class Extractor:
     `cache_bits` and `level` (0 portable, 1 AVX2, 2 AVX-512) change the speed and never the features.
     """
 
-    def __init__(self, options: TextOptions, cache_bits: int = 15, level: int = BEST_LEVEL) -> None:
+    def __init__(self, options: TextOptions, cache_bits: int | None = None, level: int = BEST_LEVEL) -> None:
         self.options = options
         is_weka = options.tokenizer == "weka"
         alphabet = alphabet_of(options.letters, options.lowercase, not is_weka)
@@ -37,9 +38,9 @@ class Extractor:
             options.ngram_range,
             options.prefixes,
             options.second_half,
-            cache_bits,
-            level,
         )
+        self._cache_bits, self._level = cache_bits, level
+        self._alive: WeakSet[Generator] = WeakSet()
         self._idle: list[Generator] = []  # pop and append are atomic, so a fork can leave no lock held
 
     def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
@@ -47,11 +48,19 @@ class Extractor:
         try:
             generator = self._idle.pop()
         except IndexError:
-            generator = Generator(*self._arguments)
+            generator = self._new_generator()
         result = kernel(generator, *arguments)  # after an error the generator is mid-text, and is dropped
         if not generator.is_bloated:
             self._idle.append(generator)
         return result
+
+    def _new_generator(self) -> Generator:
+        """The first four word caches take 4 MB each, and later ones 1 MB, so that many threads stay small."""
+        generator = Generator(
+            *self._arguments, self._cache_bits or (16 if len(self._alive) < 4 else 14), self._level
+        )
+        self._alive.add(generator)
+        return generator
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Extractor, (self.options,)
