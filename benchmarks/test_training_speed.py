@@ -11,6 +11,7 @@ import fastsent
 from fastsent.features.extractor import extractor_of
 
 from . import peers
+from .memory import kilobytes
 from .workloads import names, workload
 
 NAME = names()[0]
@@ -51,8 +52,7 @@ def test_hashing_vectorizer(measure):
 def peak_megabytes_of_fit(system):
     """Of a new process that loads the corpus and fits."""
     ESTIMATORS[system]().fit(*workload(NAME)[:2])
-    with open("/proc/self/status") as status:  # getrusage would report the parent's peak
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1e3
+    return kilobytes("VmHWM") * 1024 / 1e6
 
 
 @pytest.mark.parametrize("system", ESTIMATORS)
