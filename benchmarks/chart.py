@@ -26,7 +26,10 @@ def label(x: float, y: float, text: object, anchor: str = "middle") -> str:
 def chart(run: dict) -> str:
     parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>']
     for speed in (1, 10, 100, 1000):
-        parts += [f'<path d="M{x_of(speed):.0f} 30V{BOTTOM}" stroke="#ddd"/>', label(x_of(speed), BOTTOM + 18, speed)]
+        parts += [
+            f'<path d="M{x_of(speed):.0f} 30V{BOTTOM}" stroke="#ddd"/>',
+            label(x_of(speed), BOTTOM + 18, speed),
+        ]
     for accuracy in range(89, 94):
         parts.append(f'<path d="M{LEFT} {y_of(accuracy)}H{x_of(1000):.0f}" stroke="#ddd"/>')
         parts.append(label(LEFT - 8, y_of(accuracy) + 4, f"{accuracy}%", "end"))
@@ -38,7 +41,9 @@ def chart(run: dict) -> str:
             name = row["system"].replace(", trained", "")
             colour = "#1565c0" if name.startswith("fastsent") else "#777"
             parts.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="6" fill="{colour}"/>')
-            parts.append(label(x, y + (22 if "2 threads" in name else -11), name, "start" if x < 100 else "middle"))
+            parts.append(
+                label(x, y + (22 if "2 threads" in name else -11), name, "start" if x < 100 else "middle")
+            )
     frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}"'
     return "\n".join([f'<svg {frame} font-family="sans-serif" font-size="13">', *parts, "</svg>"])
 

@@ -1,6 +1,6 @@
 """Time `fastsent classify` from file to file, as a whole process, and measure its peak memory.
 
-    python -m benchmarks.files speed [--megabytes 66 500]
+    python -m benchmarks.files speed [--megabytes 100 1000]
     python -m benchmarks.files memory [--megabytes 100 1000]
 
 The texts are IMDB's reviews, or those of `--corpus FILE`, repeated up to each size. Both fastsent and Vowpal

@@ -17,4 +17,6 @@ if __name__ == "__main__":
         fitted = time.perf_counter()
         model.classify(texts, n_jobs=1)
         each, size = (time.perf_counter() - fitted) / len(texts), model.info()["bytes"]
-        print(f"{n_classes} classes: fit {fitted - started:.1f} s, {1e6 * each:.1f} µs a text, {size / 1e6:.0f} MB")
+        print(
+            f"{n_classes} classes: fit {fitted - started:.1f} s, {1e6 * each:.1f} µs a text, {size / 1e6:.0f} MB"
+        )
