@@ -140,7 +140,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("measure", choices=["speed", "memory"])
-    parser.add_argument("--megabytes", type=int, nargs="+")
+    parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--formats", nargs="+", default=["txt", *COPY], choices=["txt", *COPY])
     parser.add_argument("--corpus", help="a file of texts and labels")
     parser.add_argument("--model", help="a model to use in place of the one trained here")
@@ -155,7 +155,7 @@ def main():
         if not args.model:
             fastsent.Classifier().fit(texts[::2], labels[::2]).save(model)
         for ending in args.formats:
-            for megabytes in args.megabytes or {"speed": [66, 500], "memory": [100, 1000]}[args.measure]:
+            for megabytes in args.megabytes:
                 print(f"{ending}, {megabytes} MB of text", flush=True)
                 write_input(source := Path(folder, f"in.{ending}"), repeated(texts, megabytes))
                 if args.measure == "memory":
