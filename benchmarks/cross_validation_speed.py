@@ -11,7 +11,6 @@ import os
 import resource
 import sys
 import time
-from functools import cache
 from itertools import islice
 
 import joblib
@@ -25,7 +24,6 @@ from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import LinearSVC
 
 import fastsent
-from benchmarks.baseline import Features
 from benchmarks.corpora import load
 
 N_SETTINGS = len(ParameterGrid(fastsent.PAPER_GRID))
@@ -52,16 +50,6 @@ class PlainNBSVM(ClassifierMixin, BaseEstimator):
 
     def predict(self, X):
         return self.classes_[(X @ self.coef_ + self.intercept_ > 0).astype(int)]
-
-
-@cache
-def plain_features():
-    """Made once in each worker, so that the stem cache stays warm."""
-    return Features(fastsent.Classifier.preset("serbmr-2c").text_options(None))
-
-
-def analyze(text):
-    return plain_features()(text)[0]
 
 
 def peak_megabytes():
@@ -106,7 +94,10 @@ def main():
         f"{result.scores[0, : len(times)].mean():.2%}"
     )
 
-    counter = CountVectorizer(analyzer=analyze, binary=True, min_df=3, max_features=100_000, dtype=np.float64)
+    # It is spared stemming and negation, which scikit-learn does not have.
+    counter = CountVectorizer(
+        ngram_range=(1, 3), binary=True, min_df=3, max_features=100_000, dtype=np.float64
+    )
     sample = ParameterSampler(fastsent.PAPER_GRID, args.peer_settings, random_state=0)
     grid = [{f"nbsvm__{name}": [value] for name, value in setting.items()} for setting in sample]
     search = GridSearchCV(
@@ -126,6 +117,4 @@ def main():
 
 
 if __name__ == "__main__":
-    from benchmarks import cross_validation_speed  # by its name, under which the workers can import it
-
-    cross_validation_speed.main()
+    main()

@@ -3,8 +3,8 @@
     python -m benchmarks.paper FOLDER            # run, or resume, then print the tables as Markdown
     python -m benchmarks.paper FOLDER --show     # print what has finished so far
 
-FOLDER keeps a checkpoint for each cell. The work is done in order of interest: Table 10's best rows, Wang and
-Manning, Tables 6 to 9, then the rest of Table 10, one repeat of all its cells at a time.
+FOLDER keeps a checkpoint for each cell. Table 10's best rows come first. Then every other cell gets a figure,
+the quick ones first, and then the rest of Table 10 gains one repeat at a time.
 """
 
 import argparse
@@ -234,9 +234,10 @@ def run_all(runs: Runs, tuned_repeats: int) -> None:
         if cell.published in BEST:
             runs.extend(cell, cell.repeats)
     others = [cell for table in cells.values() for cell in table]
-    for cell in sorted(others, key=lambda cell: (bool(cell.grid), cell.corpus == THREE)):  # quickest first
-        runs.extend(cell, cell.repeats * tuned_repeats // 10 if cell.grid else cell.repeats)
-    for repeats in range(1, 11):
+    for cell in sorted(nbsvm + others, key=lambda cell: (bool(cell.grid), cell.corpus == THREE)):
+        share = 1 if cell in nbsvm else tuned_repeats if cell.grid else 10
+        runs.extend(cell, cell.repeats * share // 10)
+    for repeats in range(2, 11):
         for cell in nbsvm:
             runs.extend(cell, repeats)
 
