@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+import fastsent
+
 from . import corpora
 from .generated import generate
 
@@ -58,7 +60,6 @@ def workload(name: str) -> Workload:
         case "english-comments":
             return halves(*corpora.load("goemotions-sentiment"))
         case "your-file":
-            import fastsent
-
-            return halves(*map(list, fastsent.read_labelled(os.environ["FASTSENT_BENCH_FILE"])))
+            data = fastsent.read_labelled(os.environ["FASTSENT_BENCH_FILE"])
+            return halves(data.texts, list(map(str, data.labels.tolist())))
     return halves(*(generate(10_000, 250) if name == "generated-long" else generate(40_000, 20)))
