@@ -27,6 +27,7 @@ cdef enum:
 cdef enum:
     LONGEST_CLUSTER = 32  # Unicode's stream-safe limit; composing longer runs takes quadratic time
     N_CLUSTERS = 4096
+    N_WAYS = 4  # two common syllables that shared one place would ask Python again and again
     STRETCH = 4096
 
 
@@ -195,6 +196,7 @@ cdef Py_ssize_t respell_cluster(
     cdef uint64_t entry = self.table.learn(text[start]), hashed = mix(text[start] + 1)
     cdef Py_ssize_t end = start + 1
     cdef Cluster* cluster
+    cdef int way = 0
     while end < min(length, start + <Py_ssize_t>LONGEST_CLUSTER) and self.table.learn(text[end]) == JOINS:
         hashed = mix(hashed + text[end])
         end += 1
@@ -202,12 +204,15 @@ cdef Py_ssize_t respell_cluster(
         append(self, <const uint8_t*>&entry, (entry >> 56) - 1)
         return end
     if self.clusters == NULL:
-        self.clusters = <Cluster*>zeroed(N_CLUSTERS * sizeof(Cluster))
+        self.clusters = <Cluster*>zeroed((N_CLUSTERS + N_WAYS) * sizeof(Cluster))
     cluster = &self.clusters[hashed % N_CLUSTERS]
-    if cluster.hashed == hashed:
-        append(self, cluster.spelling, cluster.length)
-    else:
-        ask_about(self, text + start, sizeof(unit), end - start, cluster, hashed)
+    for way in range(N_WAYS):
+        if cluster[way].hashed == hashed:
+            append(self, cluster[way].spelling, cluster[way].length)
+            return end
+        if cluster[way].hashed == 0:
+            break
+    ask_about(self, text + start, sizeof(unit), end - start, cluster + way, hashed)
     return end
 
 
