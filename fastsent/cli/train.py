@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"-o {args.output} must name a file in a folder that exists")
     protect_input(args.input, args.output)
     classifier = make_classifier(args)
+    if isinstance(classifier.stemmer, str):  # it may name a file of rules
+        protect_input(classifier.stemmer, args.output)
     data = read_labelled(args.input, **input_options(args))
     classifier.fit(data.texts, data.labels).save(args.output)
     sizes = [

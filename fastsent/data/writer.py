@@ -48,14 +48,13 @@ def protect_input(source: Path, destination: Path) -> None:
     >>> protect_input("films.csv", "out.csv")
     """
     source, destination = os.fspath(source), os.fspath(destination)
-    same = False
+    same, target = False, os.path.realpath(destination)  # "a.csv/" and "none/../a.csv" are written as a.csv
     with suppress(OSError):  # a file that is not there, or a stream that is no file, cannot be the other
         read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
         if stat.S_ISDIR(read.st_mode):
-            inside = os.path.realpath(destination).startswith(os.path.join(os.path.realpath(source), ""))
-            same = inside and os.path.isfile(destination)
+            same = target.startswith(os.path.join(os.path.realpath(source), "")) and os.path.isfile(target)
         else:
-            written = os.fstat(sys.stdout.fileno()) if destination == "-" else os.stat(destination)
+            written = os.fstat(sys.stdout.fileno()) if destination == "-" else os.stat(target)
             same = stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
     if same:
         name = "standard output" if destination == "-" else destination

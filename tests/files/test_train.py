@@ -87,3 +87,10 @@ def test_a_mistake_is_one_line_and_saves_nothing(save, tmp_path, monkeypatch, ca
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_model_does_not_replace_the_stemmers_rules(save, capsys):
+    rules = save("my.model", "stage longest\n")
+    assert train(save("a.csv", "text,label\n" + "".join(ROWS)), "--set", f"stemmer={rules}") == 1
+    assert "would overwrite the input" in capsys.readouterr().err
+    assert rules.read_text() == "stage longest\n"

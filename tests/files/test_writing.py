@@ -130,3 +130,16 @@ def test_the_input_is_protected_under_any_name(save, tmp_path):
         with pytest.raises(ValueError, match="would overwrite the input"):
             protect_input(source, destination)
     protect_input(path, save("other.csv", ""))
+
+
+@pytest.mark.parametrize("spelling", ["a.csv/", "a.csv/.", "none/../a.csv"])
+def test_no_spelling_of_the_input_is_an_output(save, tmp_path, spelling):
+    with pytest.raises(ValueError, match="would overwrite the input"):
+        protect_input(save("a.csv", "text\ngood\n"), f"{tmp_path}/{spelling}")
+
+
+def test_dates_outside_excels_years_are_text(tmp_path):
+    days = pa.array([-719528, 0, 2932897, None], pa.date32())
+    write_table({"day": days, "n": [1, 2, 3, 4]}, tmp_path / "a.xlsx")
+    cells = [cell.value for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]]
+    assert cells == ["day", "0000-01-01", datetime.datetime(1970, 1, 1), "10000-01-01", None]

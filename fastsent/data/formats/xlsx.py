@@ -94,8 +94,8 @@ def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_floating(type_):
         return [text if text in (None, "nan", "inf", "-inf") else float(text) for text in texts]
     if type_ in (pa.date32(), *map(pa.timestamp, ["s", "ms", "us"])):
-        dates = zip(column.to_pylist(), texts, strict=True)
-        return [date if date and date.year > 1900 else text for date, text in dates]
+        dates = zip(column, texts, strict=True)  # Excel's years end at 9999, and its 1900 has a day too many
+        return [date.as_py() if text and text[4] == "-" and text >= "1901" else text for date, text in dates]
     return column.to_pylist() if type_ in (pa.bool_(), pa.time64("us")) else texts
 
 
