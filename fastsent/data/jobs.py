@@ -79,6 +79,20 @@ def _slices(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordB
     return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
 
 
+def open_job(
+    reader: TableReader, destination: Path, format: str | None
+) -> tuple[str, str, pa.RecordBatch, Batches]:
+    """The output's format, the column of texts, the first batch and the rest."""
+    format = choose_format(destination, format, reader.format if reader.format in ("csv", "jsonl") else "tsv")
+    batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
+    first = next(batches)
+    with reader.naming_errors():
+        text = text_column(
+            first.select([n for n in first.column_names if n != VERBATIM]), reader.options.text
+        )
+    return format, text, first, batches
+
+
 def classify_file(
     source: Path,
     destination: Path,
@@ -127,15 +141,7 @@ def classify_file(
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     decimals = _SHOWN_DECIMALS if os.fspath(destination) == "-" and sys.stdout.isatty() else None
     with TableReader(source, **options) as reader, ExitStack() as threads:
-        format = choose_format(
-            destination, output_format, reader.format if reader.format in ("csv", "jsonl") else "tsv"
-        )
-        batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
-        first = next(batches)
-        with reader.naming_errors():
-            text = text_column(
-                first.select([n for n in first.column_names if n != VERBATIM]), reader.options.text
-            )
+        format, text, first, batches = open_job(reader, destination, output_format)
         predictions = Predictions(model, first.column_names, probabilities)
         parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
 

@@ -1,6 +1,7 @@
 """Stemming a whole file, batch by batch."""
 
 import gzip
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fastsent._atomic import atomic_write
-from fastsent.data._arrays import as_text, strings
-from fastsent.data.columns import text_column
+from fastsent.data._arrays import as_text, from_utf8, strings
 from fastsent.data.formats.guess import ending
+from fastsent.data.formats.jsonl import VERBATIM
+from fastsent.data.jobs import open_job
 from fastsent.data.reader import Path, TableReader
 from fastsent.data.writer import output_format as choose_format
 from fastsent.data.writer import protect_input, write_table
@@ -29,7 +31,19 @@ def _write_lines(batches: Iterator[pa.RecordBatch], text: str, stemmer: Stemmer,
             stream.flush()
 
 
+def _stemmed_objects(lines: pa.Array, text: str, stemmer: Stemmer) -> pa.RecordBatch:
+    """JSON objects that keep their own keys and types, which common columns would not."""
+    records = list(map(json.loads, lines.to_pylist()))
+    with_text = [record for record in records if isinstance(record.get(text), str)]
+    for record, stems in zip(with_text, stem_texts([r[text] for r in with_text], stemmer), strict=True):
+        record[text] = stems
+    written = [json.dumps(r, ensure_ascii=False).encode(errors="backslashreplace") for r in records]
+    return pa.RecordBatch.from_arrays([from_utf8(written)], [VERBATIM])
+
+
 def _stemmed(batch: pa.RecordBatch, text: str, stemmer: Stemmer) -> pa.RecordBatch:
+    if VERBATIM in batch.column_names:
+        return _stemmed_objects(batch[VERBATIM], text, stemmer)
     texts = as_text(batch[text])
     stems = pc.if_else(texts.is_valid(), strings(stem_texts(texts, stemmer)), texts)
     return batch.set_column(batch.column_names.index(text), text, stems)
@@ -71,14 +85,9 @@ def stem_file(
         protect_input(stemmer, path)
     stemmer = as_stemmer(stemmer)
     with TableReader(source, **options) as reader:
-        first = next(batches := iter(reader))
-        with reader.naming_errors():
-            text = text_column(first, reader.options.text)
-        batches = chain([first], batches)
+        format, text, first, rest = open_job(reader, path, output_format)
+        batches = chain([first], rest)
         if reader.format == "lines" and not output_format and ending(path) in ("", ".txt"):
             _write_lines(batches, text, stemmer, path)
         else:
-            format = choose_format(
-                path, output_format, reader.format if reader.format in ("csv", "jsonl") else "tsv"
-            )
             write_table((_stemmed(batch, text, stemmer) for batch in batches), path, format=format)

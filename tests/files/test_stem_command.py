@@ -59,3 +59,9 @@ def test_another_encoding_is_named_and_then_read(save, capsys):
     assert "line 2" in capsys.readouterr().err
     assert main(["stem", path, "--encoding", "windows-1250"]) == 0
     assert capsys.readouterr().out == "film\nodličn đak\n"
+
+
+def test_json_objects_keep_their_keys_and_types(save, capsys, block_size):
+    lines = '{"id": 1, "text": "%s", "n": 1}\n{}\n{"id": "a", "text": null, "n": 2.5, "tags": ["č"]}\n'
+    assert main(["stem", str(save("a.jsonl", lines % "Dobra gluma"))]) == 0
+    assert capsys.readouterr().out == lines % "dobr glum"
