@@ -155,3 +155,10 @@ def test_the_senticomments_verification_set_is_read_as_published(shared, capsys)
     lines = agreed(capsys, path)
     assert lines[0] == "Items: 464; annotators: 6; distinct labels: 10; missing labels: 0"
     assert lines[4].split()[5] == f"{cohen_kappa_score(*zip(*rows, strict=True)):.3f}"
+
+
+def test_agreement_passes_over_lists_and_objects(tmp_path, capsys):
+    path = tmp_path / "labels.jsonl"
+    path.write_text('{"a": "x", "b": "x", "meta": {"n": 1}}\n{"a": "y", "b": "y"}\n')
+    assert main(["agreement", str(path)]) == 0
+    assert "Columns not compared: 'meta'" in capsys.readouterr().out

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from fastsent.data._source import ReadOptions
-from fastsent.data.columns import KNOWN_NAMES, has_letters, name_key, tidy
+from fastsent.data.columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, name_key, tidy
 
 _TITLE_ROWS = 30  # how far down a header is looked for
 _LONE_TITLE_ROWS = 2  # in one column, a title looks just like a text
@@ -62,10 +62,20 @@ def _is_title(above: Rows, head: Sequence[str]) -> bool:
     return all(filled(row) < filled(head) for row in above[gap:])
 
 
+def _is_footer(rows: Rows, i: int, options: ReadOptions) -> bool:
+    """Whether a row such as "Author, Ana" names no text, and has more of a table above it than below."""
+    if set(map(name_key, rows[i])) & (ANY_TEXT_NAME | _wanted(options)):
+        return False
+    above = sum(filled(row) >= filled(rows[i]) for row in rows[:i])
+    return above > sum(filled(row) > 0 for row in rows[i + 1 :])
+
+
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """The position of a header of two or more columns that is known by its names."""
     for i, row in enumerate(rows[:_TITLE_ROWS]):
         if filled(row) > 1 and _is_title(rows[:i], row) and names_columns(row, rows[i + 1 :], options):
+            if _is_footer(rows, i, options):
+                continue
             widths = Counter(map(filled, filter(filled, rows[i + 1 : 1000])))
             usual = max(widths, key=widths.__getitem__, default=0)
             wider = (j for j in range(i + 1, min(len(rows), _TITLE_ROWS)) if filled(rows[j]) > filled(row))

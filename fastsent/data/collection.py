@@ -121,7 +121,8 @@ def annotator_columns(table: pa.Table) -> list[str]:
     """
     uses: dict[str, Counter[str]] = {}
     for name in table.column_names:
-        if name_key(name) in _NOT_ANNOTATORS or pa.types.is_nested(table[name].type):
+        type_ = table[name].type
+        if name_key(name) in _NOT_ANNOTATORS or pa.types.is_nested(type_) or type_ == pa.json_():
             continue
         labels = (label for label in clean_labels(table[name]) if label is not None)
         counts = Counter(map(label_key, islice(labels, _SAMPLE_ROWS)))

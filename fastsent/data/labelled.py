@@ -116,11 +116,12 @@ def read_labelled(source: Path, **options: Any) -> Labelled:
             raise ValueError(f"there is no text in column {text!r}; name another with --text")
         if (unlabelled := np.array([value is None for value in labels]) & ~empty).any():
             raise ValueError(f"there is no label in column {label!r} of {_records(unlabelled)}")
-    if empty.any():
-        warnings.warn(
-            f"{reader.name}: left out {_records(empty)}, with no text in column {text!r}", stacklevel=2
-        )
-        kept = np.flatnonzero(~empty)
+    # Files that were joined end to end each bring their header.
+    headers = np.array([b == label and tidy(a) == text for a, b in zip(texts, labels, strict=True)])
+    for left_out, why in ((empty, f"with no text in column {text!r}"), (headers, "a copy of the header")):
+        if left_out.any():
+            warnings.warn(f"{reader.name}: left out {_records(left_out)}, {why}", stacklevel=2)
+    if len(kept := np.flatnonzero(~(empty | headers))) < len(texts):
         texts, labels, table = (
             [texts[i] for i in kept],
             [labels[i] for i in kept],

@@ -175,3 +175,22 @@ def test_senticomments_with_six_annotators_loads_as_published(shared):
         read_labelled(path)
     data = read_labelled(path, label=2)
     assert (data.labels[0], data.texts[1]) == ("+1", "čista 10! Odličan film. Obavezno pogledati")
+
+
+@pytest.mark.parametrize("header", [",text", '"","text"', ";text"], ids=["pandas", "R", "semicolons"])
+def test_an_unnamed_index_beside_one_name_is_a_column(save, header):
+    separator = ";" if ";" in header else ","
+    table = read_table(save("a.csv", f"{header}\n0{separator}A fine film\n1{separator}Dull\n"))
+    assert table.to_pydict() == {"column_1": ["0", "1"], "text": ["A fine film", "Dull"]}
+
+
+def test_a_footer_is_not_taken_for_the_header(save):
+    path = save("a.csv", "No,Said\n1,A fine film\n2,Dull\n\nAuthor,export\nDate,1 May\n")
+    assert read_table(path, header=True)["Said"].to_pylist() == ["A fine film", "Dull", "export", "1 May"]
+
+
+def test_the_header_of_a_joined_file_is_not_a_class(save):
+    path = save("a.csv", "\ufefftext,label\ngood,pos\n\ufefftext,label\nbad,neg\n")
+    with pytest.warns(UserWarning, match="record 2, a copy of the header"):
+        data = read_labelled(path)
+    assert (data.texts, data.labels.tolist(), len(data.table)) == (["good", "bad"], ["pos", "neg"], 2)

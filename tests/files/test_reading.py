@@ -259,3 +259,14 @@ def test_empty_texts_and_labels_are_reported(save):
         read_labelled(save("a.csv", "text,label\ngood,pos\nbad, \n"))
     with pytest.raises(ValueError, match="texts and their labels are needed"):
         read_labelled(save("a.txt", "Good, but long\nBad\nFine\n"))
+
+
+def test_an_underscore_does_not_hide_a_class_or_a_text(save, tmp_path):
+    for name in ["_other/1.txt", "__label__pos/_2", "_temporary/0/3.txt"]:
+        save(name, "good")
+    assert read_table(tmp_path)["file"].to_pylist() == ["__label__pos/_2", "_other/1.txt"]
+
+
+def test_repeated_names_in_parquet_are_numbered(tmp_path):
+    pq.write_table(pa.table([["good"], [1], [2]], names=["text", "n", "n"]), tmp_path / "a.parquet")
+    assert read_table(tmp_path / "a.parquet").to_pydict() == {"text": ["good"], "n": [1], "n_2": [2]}

@@ -93,7 +93,8 @@ def _dialect(lines: list[str], source: Source) -> _Dialect:
     rows = dialect.rows(lines)
     # A spreadsheet that separates with semicolons does not quote the commas in its only column.
     is_narrow = share < 0.5 and len(next(filter(filled, rows), [])) == 1
-    has_one_name = lone_header(rows, source.options) is not None
+    lone = lone_header(rows, source.options)
+    has_one_name = lone is not None and len(rows[lone]) == 1  # in `,text`, a column has no name
     if not named and titled_header(rows) is None and (is_narrow or has_one_name):
         dialect = _Dialect("\t" if ending(source.path) == ".tsv" else _ONE_COLUMN)
     return dialect

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import warnings
 from collections.abc import Iterator
 
@@ -11,13 +12,18 @@ from fastsent.data._arrays import strings
 from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
 from fastsent.data.formats.guess import ENDINGS, ending
 
+_LEFT_BY_TOOLS = re.compile(
+    r"(\.|~\$|_started_|_committed_).*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
+    r"|_(SUCCESS|temporary|logs|delta_log|(common_|spark_)?metadata)",
+    re.IGNORECASE,
+)
+
 
 def _files(folder: str, parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """Paths below a folder, in order, without what systems and tools leave there."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         name = entry.name
-        is_marker = name.startswith("_") and (entry.is_dir() or not os.path.splitext(name)[1])  # _SUCCESS
-        if is_marker or name.startswith((".", "~$")) or name.lower() in ("thumbs.db", "desktop.ini"):
+        if _LEFT_BY_TOOLS.fullmatch(name):
             continue
         if entry.is_dir():
             yield from _files(entry.path, (*parents, name))

@@ -8,9 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fastsent.data._source import BLOCK_BYTES, Source
+from fastsent.data.columns import unique_names
 
 _ROW_GROUP_BYTES = 16 << 20
 _MOST_ROWS = 16384  # a dictionary hides how long the rows are
+
+
+def _named_apart(batch: pa.RecordBatch) -> pa.RecordBatch:
+    names = batch.column_names
+    return batch if len(set(names)) == len(names) else batch.rename_columns(unique_names(names))
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
@@ -18,13 +24,13 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     file = pq.ParquetFile(source.seekable(), buffer_size=1 << 20, pre_buffer=False)
     done, total = 0, file.metadata.num_rows
     if not total:
-        yield pa.RecordBatch.from_pylist([], file.schema_arrow)
+        yield _named_apart(pa.RecordBatch.from_pylist([], file.schema_arrow))
         return
     size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
     for batch in file.iter_batches(min(BLOCK_BYTES * total // (size + 1) + 1, _MOST_ROWS), use_threads=False):
         done += len(batch)
         source.progress = done / total
-        yield batch
+        yield _named_apart(batch)
 
 
 def write(batches: Iterable[pa.RecordBatch], stream: BinaryIO) -> None:
