@@ -9,6 +9,7 @@ from fastsent.data.columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, name_
 
 _TITLE_ROWS = 30  # how far down a header is looked for
 _LONE_TITLE_ROWS = 2  # in one column, a title looks just like a text
+_SURE = 2  # the weight of a vote that settles a row by itself
 
 Rows = Sequence[Sequence[str]]
 
@@ -37,19 +38,22 @@ def names_columns(head: Sequence[str], below: Rows, options: ReadOptions) -> boo
         return True
     if not keys & KNOWN_NAMES:
         return False
-    return len(keys & KNOWN_NAMES) > 1 or all(_vote(*column) >= 0 for column in _columns(head, below))
+    return len(keys & KNOWN_NAMES) > 1 or all(_vote(*column) > -_SURE for column in _columns(head, below))
 
 
 def _vote(cell: str, below: Counter[str]) -> int:
-    """1 if a cell is unlike those under it, as a name is; -1 if it is like them; 0 if they do not tell."""
+    """Above 0 if a cell is unlike those under it, as a name is; below 0 if it is like them."""
     if cell in below:  # but among many different texts, one may happen to be "text"
-        return 0 if name_key(cell) in KNOWN_NAMES and 2 * len(below) > below.total() + 1 else -1
+        return 0 if name_key(cell) in KNOWN_NAMES and 2 * len(below) > below.total() + 1 else -_SURE
     if below and not any(map(has_letters, below)):  # numbers, dates and ids
-        return 1 if has_letters(cell) else -1
+        return _SURE if has_letters(cell) else -_SURE
     if below.total() >= 4 and 50 * list(below.values()).count(1) <= below.total():  # labels, all seen before
-        return 1
-    is_sentence = len(cell[:200].split()) >= 4 or (" " in cell and cell.endswith((".", "!")))
-    return -1 if is_sentence and not cell.endswith("?") else 0  # a survey's columns are questions
+        return 1  # or it is a rare label
+    if cell.endswith("?") or name_key(cell) in KNOWN_NAMES:  # a survey's columns are questions
+        return 0
+    if len(cell[:200].split()) >= 4 or (" " in cell and cell.endswith((".", "!"))):
+        return -_SURE
+    return -1 if " " in cell or cell.endswith("!") else 0  # a short text, or a long name
 
 
 def _votes(head: Sequence[str], below: Rows) -> int:
@@ -128,7 +132,7 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
     head, below = rows[first], rows[first + 1 :]
     if options.header or names_columns(head, below, options):
         return first, True
-    if votes := _votes(head, below):
+    if (votes := _votes(head, below)) > 0 or votes <= -_SURE:
         return first, votes > 0
     raise ValueError(
         f"cannot tell whether the first row, {', '.join(head)[:80]!r}, names the columns or is a record; "

@@ -194,3 +194,12 @@ def test_the_header_of_a_joined_file_is_not_a_class(save):
     with pytest.warns(UserWarning, match="record 2, a copy of the header"):
         data = read_labelled(path)
     assert (data.texts, data.labels.tolist(), len(data.table)) == (["good", "bad"], ["pos", "neg"], 2)
+
+
+@pytest.mark.parametrize("first", ["onako film", "meh!"])
+def test_a_short_first_text_with_a_rare_label_is_not_lost_as_a_header(tmp_path, first):
+    rows = [f"{first},neutral", *(f"ovo je film broj {n},{['pos', 'neg'][n % 2]}" for n in range(8))]
+    (path := tmp_path / "bare.csv").write_text("\n".join(rows))
+    with pytest.raises(ValueError, match="--header or --no-header"):
+        read_table(path)
+    assert read_table(path, header=False).column(0)[0].as_py() == first
