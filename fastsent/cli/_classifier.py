@@ -25,6 +25,11 @@ def add_classifier(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the classifier")
     group.add_argument("--preset", metavar="NAME", help="serbmr-2c, serbmr-3c, weka or wang-manning")
     group.add_argument("--algorithm", metavar="NAME", help="nbsvm (the default), nblr, svm, lr or mnb")
+    add_settings(group, "any parameter of fastsent.Classifier, such as C=0.5 or ngram_range=1,3")
+
+
+def add_settings(group: argparse._ArgumentGroup, meaning: str) -> None:
+    """Add `--language` and `--set`, whose help is `meaning`."""
     group.add_argument("--language", metavar="NAME", help="such as serbian or english (default: auto)")
     group.add_argument(
         "--set",
@@ -32,7 +37,7 @@ def add_classifier(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="any parameter of fastsent.Classifier, such as C=0.5 or ngram_range=1,3; may be repeated",
+        help=f"{meaning}; may be repeated",
     )
 
 

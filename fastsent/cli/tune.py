@@ -15,7 +15,7 @@ import argparse
 import fastsent
 from fastsent._atomic import write_json
 from fastsent.cli import _evaluation as shared
-from fastsent.cli._classifier import _setting
+from fastsent.cli._classifier import add_settings
 from fastsent.cli._options import add_input
 
 
@@ -25,15 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--preset", metavar="NAME", help="start from this preset, or from 'default' (default: weka)"
     )
-    group.add_argument("--language", metavar="NAME", help="such as serbian or english (default: auto)")
-    group.add_argument(
-        "--set",
-        type=_setting,
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="fix a parameter; may be repeated",
-    )
+    add_settings(group, "fix a parameter")
     group.add_argument(
         "--step",
         type=shared.values_of,
