@@ -11,16 +11,17 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from ..features.counts import Counts, count_features
+from ..features.counts import Counts, count_features, without_rare
 from ..features.extractor import Extractor
 from ..features.options import TextOptions
 from ..features.settings import are_short, is_auto, lengths_of
 from ..features.weighting import fit_weighting
 from ..models.calibration import Layer
 from ..models.classifier import Classifier
-from ..models.linear import LinearOptions, fit_rows, problems
+from ..models.linear import LinearOptions, fit_rows, problems, scaled_by
 from ..models.model import softmax
 from ..models.training import Fit, Recipe, calibrate, prepare, pruned, prunes
 from ..models.weights import relative_weights
@@ -64,18 +65,21 @@ class SharedTrainer:
     def __init__(self, classifiers: Sequence[Classifier], data: Dataset) -> None:
         self.settings = [[_setting(each, is_short) for each in classifiers] for is_short in (False, True)]
         self.data, self.lengths = data, lengths_of(data.texts)
-        self.counts: dict[TextOptions, Counts] = {}
+        self.counts: dict[TextOptions, tuple[Counts, Counts]] = {}
+        self.least = min(min(each.recipe.weighting.min_count) for half in self.settings for each in half)
         # Counted here, the arrays are shared by all workers. Each split still settles "auto" on its own rows.
         for first, *_ in _grouped(range(len(classifiers)), lambda i: self.settings[0][i].corpus):
             self._counts(classifiers[first], np.arange(len(data.codes)))
         if not any(any(_reads_texts(classifier)) for classifier in classifiers):
             self.data = data._replace(texts=None)
 
-    def _counts(self, classifier: Classifier, rows: np.ndarray) -> Counts:
+    def _counts(self, classifier: Classifier, rows: np.ndarray) -> tuple[Counts, Counts]:
+        """All counts, and those that remain without the features that no split can find often enough."""
         texts = self.data.texts
         options = classifier.text_options(texts and [texts[row] for row in rows.tolist()])
         if options not in self.counts:
-            self.counts[options] = count_features(Extractor(options), texts)
+            counts = count_features(Extractor(options), texts)
+            self.counts[options] = counts, without_rare(counts, self.least)
         return self.counts[options]
 
     def fits(
@@ -89,8 +93,7 @@ class SharedTrainer:
             classifier = settings[group[0]].classifier
             weights = relative_weights(None, classifier.class_weight, classes, codes)
             rows, weights = train[weights > 0], weights[weights > 0]
-            counts = self._counts(classifier, rows)
-            split = counts, self.data.codes, rows, weights, test
+            split = *self._counts(classifier, rows), self.data.codes, rows, weights, test
             for i in (i for i in group if settings[i].recipe.rival):
                 yield i, _Answers(_Alone([settings[i]], *split), 0, classes), test
             shareable = [i for i in group if not settings[i].recipe.rival]
@@ -110,12 +113,13 @@ class _Batch:
         self,
         settings: list[_Setting],
         counts: Counts,
+        frequent: Counts,
         codes: np.ndarray,
         rows: np.ndarray,
         weights: np.ndarray,
         test: np.ndarray,
     ) -> None:
-        self.settings, self.counts, self.test = settings, counts, test
+        self.settings, self.counts, self.frequent, self.test = settings, counts, frequent, test
         self.rows, self.codes, self.weights = rows, codes[rows], weights
         self._held_out: dict[tuple[bytes, bytes], np.ndarray] = {}
 
@@ -135,29 +139,37 @@ class _Batch:
 
     def _margins(self, kept: np.ndarray | slice, test: np.ndarray) -> np.ndarray:
         rows, codes, recipe = self.rows[kept], self.codes[kept], self.settings[0].recipe
-        weighting = fit_weighting(recipe.weighting, self.counts, rows, codes)
-        unseen, is_pruned = weighting.matrix(self.counts, test), prunes(recipe.linear, codes)
-        unseen.data = unseen.data.astype(np.float64)
+        weighting = fit_weighting(recipe.weighting, self.frequent, rows, codes)
+        seen, unseen = (weighting.matrix(self.frequent, part) for part in (rows, test))
         margins = defaultdict(list)
-        solved = self._solve(weighting.matrix(self.counts, rows), codes, self.weights[kept])
-        for options, (coef, intercept) in solved:
-            margins[options].append(unseen @ (pruned(coef).toarray()[0] if is_pruned else coef) + intercept)
+        for options, margin in self._solve(seen, codes, self.weights[kept], unseen):
+            margins[options].append(margin)
         return np.array([margins[setting.recipe.linear] for setting in self.settings]).transpose(0, 2, 1)
 
     def _solve(
-        self, matrix: Any, codes: np.ndarray, weights: np.ndarray
-    ) -> Iterator[tuple[LinearOptions, Any]]:
-        """The weights and intercept of each distinct setting, for one score after another."""
+        self, seen: csr_matrix, codes: np.ndarray, weights: np.ndarray, unseen: csr_matrix
+    ) -> Iterator[tuple[LinearOptions, np.ndarray]]:
+        """Each distinct setting's margins on the unseen rows, for one score after another."""
         solution_of = {setting.recipe.linear: setting.solution for setting in self.settings}
         first = self.settings[0].recipe.linear
         if first.algorithm == "mnb":
             for options in solution_of:
-                yield from ((options, score) for score in fit_rows(matrix, codes, weights, options))
+                for coef, intercept in fit_rows(seen, codes, weights, options):
+                    yield options, unseen @ coef + intercept
             return
-        for problem in problems(matrix, codes, weights, first):
+        for problem in problems(seen, codes, weights, first):
+            scaled, sums = scaled_by(unseen, problem.scale), unseen @ problem.scale
             for sharers in _grouped(solution_of, solution_of.get):
                 solution = problem.solve(sharers[0])
-                yield from ((options, problem.unscale(solution, options)) for options in sharers)
+                if prunes(first, codes):
+                    for options in sharers:
+                        coef, intercept = problem.unscale(solution, options)
+                        yield options, unseen @ pruned(coef).toarray()[0] + intercept
+                    continue
+                products = scaled @ solution[0]
+                for options in sharers:
+                    naive, share, intercept = problem.blend(solution, options)
+                    yield options, naive * sums + share * products + intercept
 
 
 class _Alone(_Batch):

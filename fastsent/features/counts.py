@@ -47,6 +47,16 @@ def count_features(extractor: Extractor, texts: Texts) -> Counts:
     return Counts(*join_rows(parts, likely_entries(texts)), vocabulary.keys())
 
 
+def without_rare(counts: Counts, least: int) -> Counts:
+    """Only the features that occur at least this often in the whole corpus."""
+    if least == 1:
+        return counts
+    is_common = np.bincount(counts.columns, counts.counts, len(counts.keys)) >= least
+    kept = np.flatnonzero(is_common[counts.columns])
+    columns = (np.cumsum(is_common, dtype=np.int32) - 1)[counts.columns[kept]]
+    return Counts(np.searchsorted(kept, counts.indptr), columns, counts.counts[kept], counts.keys[is_common])
+
+
 def originals(counts: Counts, rows: np.ndarray) -> np.ndarray:
     """For each of these rows, the place among them of the first that has the same features."""
     hashes = fingerprint_rows(counts.indptr, counts.columns, counts.keys, rows)

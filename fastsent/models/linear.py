@@ -62,7 +62,8 @@ class Problem(NamedTuple):
 
     matrix: csr_matrix  # scaled
     target: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray | None  # None where all are 1
+    log_odds: float
     scale: np.ndarray
     n_seen: int  # features that some training row has
     sign: int  # -1 where the target is the first of two classes
@@ -84,16 +85,25 @@ class Problem(NamedTuple):
             seed=options.random_state,
         )
 
-    def unscale(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[np.ndarray, float]:
-        """Interpolate with naive Bayes, and give the weights for the matrix as it was before scaling."""
+    def blend(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[float, float, float]:
+        """Interpolate with naive Bayes: a scaled feature weighs first + second * w, and third is the intercept."""
         w, intercept = solution
-        if options.uses_ratios:
-            # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
-            naive = (1 - options.beta) * np.abs(w).sum() / max(1, self.n_seen)
-            odds = self.weights[self.target].sum() / self.weights[~self.target].sum()
-            w = naive + options.beta * w
-            intercept = naive * np.log(odds) * options.fit_intercept + options.beta * intercept
-        return self.sign * w * self.scale, self.sign * intercept
+        if not options.uses_ratios:
+            return 0.0, self.sign, self.sign * intercept
+        # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
+        naive = (1 - options.beta) * np.abs(w).sum() / max(1, self.n_seen)
+        intercept = naive * self.log_odds * options.fit_intercept + options.beta * intercept
+        return self.sign * naive, self.sign * options.beta, self.sign * intercept
+
+    def unscale(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[np.ndarray, float]:
+        """The weights and intercept for the matrix as it was before scaling."""
+        naive, share, intercept = self.blend(solution, options)
+        return (naive + share * solution[0]) * self.scale, intercept
+
+
+def scaled_by(matrix: csr_matrix, scale: np.ndarray) -> csr_matrix:
+    arrays = scale_columns(matrix.indptr.astype(np.int64), matrix.indices, matrix.data, scale)
+    return as_matrix(*arrays, matrix.shape[1])
 
 
 def _class_sums(matrix: csr_matrix, members: np.ndarray, weights: np.ndarray, presence: bool) -> np.ndarray:
@@ -108,7 +118,7 @@ def problems(
     n_classes, n_columns = codes.max() + 1, matrix.shape[1]
     is_damped = options.ratio == "damped"
     total = _class_sums(matrix, codes >= 0, weights, is_damped) if options.uses_ratios else np.ones(n_columns)
-    scale, scaled = total, None
+    scale, scaled, uneven = total, None, None if (weights == 1).all() else weights
     # The solver's result depends a little on which class is positive. Going by the first row, and not by
     # the labels' order, makes swapping two labels change nothing but the sign.
     for code in [codes[0]] if n_classes == 2 else range(n_classes):
@@ -116,12 +126,12 @@ def problems(
         if options.uses_ratios:
             scale = _ratios(_class_sums(matrix, target, weights, is_damped), total, options.alpha, is_damped)
         if options.uses_ratios or scaled is None:
-            arrays = scale_columns(matrix.indptr.astype(np.int64), matrix.indices, matrix.data, scale)
-            scaled = as_matrix(*arrays, n_columns)
+            scaled = scaled_by(matrix, scale)
         if n_classes == 2:
             del matrix  # the solver is about to copy the scaled one, at the peak of a fit's memory
         sign = -1 if n_classes == 2 and code == 0 else 1
-        yield Problem(scaled, target, weights, scale, int(np.count_nonzero(total)), sign)
+        log_odds = np.log(weights[target].sum() / weights[~target].sum())
+        yield Problem(scaled, target, uneven, log_odds, scale, int(np.count_nonzero(total)), sign)
 
 
 def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool) -> np.ndarray:

@@ -17,6 +17,7 @@ HAS_LIBLINEAR_LOGISTIC = "alpha" not in LogisticRegression().get_params()
 
 # LIBLINEAR shares one random generator per process, so fits in parallel threads would not be repeatable.
 _lock = threading.Lock()
+_random = np.random.RandomState()  # seeding it again is much quicker than making one for each fit
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
@@ -49,12 +50,13 @@ def solve(
         "C": C,
         "fit_intercept": bias > 0,
         "intercept_scaling": bias or 1,
-        "random_state": seed,
+        "random_state": _random,
     }
     if logistic:
         shared["solver"] = "liblinear"
     solver = LogisticRegression if logistic else LinearSVC
     with _lock, config_context(assume_finite=True, skip_parameter_validation=True):
+        _random.seed(seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model = solver(dual=True, tol=tol, max_iter=DUAL_ITERATIONS, **shared).fit(
                 matrix, target, weights
