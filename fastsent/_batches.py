@@ -93,13 +93,33 @@ def map_batches(work: Callable[[Batch], Result], texts: Texts, n_jobs: int | Non
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(n_threads)
+    unclaimed: deque[tuple[Batch, Future[Result]]] = deque()
+
+    def work_on_next() -> None:
+        try:
+            batch, future = unclaimed.popleft()
+        except IndexError:
+            return
+        try:
+            future.set_result(work(batch))
+        except Exception as error:
+            future.set_exception(error)
+
+    def oldest() -> Result:
+        # The caller works too. If it slept, waking it would take a core from a worker for every batch.
+        while unclaimed and not pending[0].done():
+            work_on_next()
+        return pending.popleft().result()
+
+    pool = ThreadPoolExecutor(n_threads - 1)
     try:
         for batch in chain(first, stream):
-            pending.append(pool.submit(work, batch))
-            if len(pending) > 3 * n_threads:
-                yield pending.popleft().result()
+            pending.append(Future())
+            unclaimed.append((batch, pending[-1]))
+            pool.submit(work_on_next)
+            if len(pending) > 4 * n_threads:
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)
