@@ -46,6 +46,26 @@ def test_a_table_keeps_its_columns_and_gains_labels(name, capsys):
     assert "No partner was left for 1 of the smallest class: 1 scored 1." in report
 
 
+def test_json_lines_keep_their_own_keys_and_types():
+    lines = [
+        '{"id":1, "text":"Loš film.", "rating":2}',
+        '{"id":"b", "text":"Baš dobar.", "rating":9.0, "x":true}',
+    ]
+    Path("in.jsonl").write_text("\n".join([*lines, '{"text": "Fin film.", "rating": 7}']), encoding="utf-8")
+    assert main(["balance", "in.jsonl", "-o", "out.jsonl", "--unpaired", "left.csv"]) == 0
+    assert Path("out.jsonl").read_text(encoding="utf-8").splitlines() == [
+        f'{line[:-1]}, "label": "{label}"}}'
+        for line, label in zip(lines, ["negative", "positive"], strict=True)
+    ]
+    assert read_table("left.csv").column_names == ["id", "text", "rating", "x", "label"]
+
+
+@pytest.mark.parametrize("outputs", [["no/out.csv", "left.csv"], ["out.csv", "no/left.csv"]])
+def test_both_outputs_appear_or_neither(outputs):
+    assert main(["balance", "reviews.csv", "-o", outputs[0], "--unpaired", outputs[1]]) == 1
+    assert [path.name for path in Path().iterdir()] == ["reviews.csv"]
+
+
 def test_options_choose_the_classes_and_the_criteria():
     assert balanced("reviews.csv", "--classes", "negative, positive")["id"] == ["001", "003"]
     assert balanced("reviews.csv", "--classes", "negative,positive", "--no-source")["id"] == ["001", "002"]

@@ -9,7 +9,15 @@ from typing import Any
 import fastsent
 from fastsent.cli._classifier import _setting
 from fastsent.cli._options import input_options
-from fastsent.data import Labelled, clean_labels, find_column, label_key, protect_input, read_labelled
+from fastsent.data import (
+    Labelled,
+    clean_labels,
+    find_column,
+    label_key,
+    output_format,
+    protect_input,
+    read_labelled,
+)
 
 _OUTER_COMMA = r",(?![^(\[]*[)\]])"
 
@@ -91,7 +99,9 @@ def protocol(args: argparse.Namespace, data: Labelled) -> dict[str, Any]:
 
 
 def read(path: str, args: argparse.Namespace) -> Labelled:
-    return read_labelled(path, **input_options(args))
+    predictions = getattr(args, "predictions", None)
+    verbatim = bool(predictions and output_format(predictions) == "jsonl")
+    return read_labelled(path, verbatim=verbatim, **input_options(args))
 
 
 def as_known(path: str, data: Labelled, classes: Any) -> tuple[list[str], list[Any]]:

@@ -21,7 +21,7 @@ import pyarrow as pa
 
 import fastsent
 from fastsent.cli._options import add_input, add_output, input_options
-from fastsent.data import clean_labels, output_format, protect_input, write_table
+from fastsent.data import clean_labels, output_format, protect_input, write_tables
 from fastsent.data.collection import read_collection
 
 
@@ -70,7 +70,8 @@ def run(args: argparse.Namespace) -> None:
     if (scale := scales.pop("", None)) == 5 and scales:
         raise ValueError("--scale 5 covers every source; to mix scales, name each source that rates out of 5")
 
-    found = read_collection(args.input, source=args.source, score=args.score, **input_options(args))
+    options = input_options(args) | {"verbatim": "jsonl" in outputs.values()}
+    found = read_collection(args.input, source=args.source, score=args.score, **options)
     table = found.table
     roles = {"text": found.text, "label": found.label, "source": found.source, "score": found.score}
     columns = "Columns: " + ", ".join(f"{role} {name!r}" for role, name in roles.items() if name)
@@ -94,11 +95,10 @@ def run(args: argparse.Namespace) -> None:
         name = "label" if "label" not in table.column_names else "label_from_score"
         table = table.append_column(name, pa.array(result.labels, pa.string()))
 
-    if args.unpaired:
-        write_table(_rows(table, result.unpaired), args.unpaired, format=outputs[args.unpaired])
     if not len(result.indices):
         raise ValueError("no text has a partner of the inverse score; check --scale, or try --no-score")
-    write_table(_rows(table, result.indices), args.output, format=outputs[args.output])
+    rows = {args.unpaired: result.unpaired, args.output: result.indices}  # a stream cannot be taken back
+    write_tables(*((_rows(table, rows[path]), path, outputs[path]) for path in rows if path in outputs))
     print(result.summary if args.quiet else f"{columns}\n\n{result}", file=sys.stderr)
 
 

@@ -6,7 +6,7 @@ from fastsent.data.jobs import Summary, classify_file
 from fastsent.data.labelled import Labelled, clean_labels, label_key, read_labelled
 from fastsent.data.reader import READ_FORMATS, TableReader, read_table
 from fastsent.data.stemming import stem_file
-from fastsent.data.writer import WRITE_FORMATS, output_format, protect_input, write_table
+from fastsent.data.writer import WRITE_FORMATS, output_format, protect_input, write_table, write_tables
 
 __all__ = [
     "READ_FORMATS",
@@ -29,4 +29,5 @@ __all__ = [
     "text_column",
     "unique_names",
     "write_table",
+    "write_tables",
 ]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from fastsent.data._source import ReadOptions
 from fastsent.data.columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, name_key, tidy
 
 _TITLE_ROWS = 30  # how far down a header is looked for
 _LONE_TITLE_ROWS = 2  # in one column, a title looks just like a text
+_JUDGED_COLUMNS = 100
 _SURE = 2  # the weight of a vote that settles a row by itself
 
 Rows = Sequence[Sequence[str]]
@@ -26,19 +27,21 @@ def _wanted(options: ReadOptions) -> set[str]:
 
 def _columns(head: Sequence[str], below: Rows) -> list[tuple[str, Counter[str]]]:
     """Each filled cell of a row, with the values under it."""
-    columns = zip_longest(head, *below[:1000], fillvalue="")
+    columns = islice(zip_longest(head, *below[:1000], fillvalue=""), min(len(head), _JUDGED_COLUMNS))
     folded = ([tidy(cell).casefold() for cell in column] for column in columns)
     return [(cells[0], Counter(filter(None, cells[1:]))) for cells in folded if cells[0]]
 
 
+def _naming(head: Sequence[str], options: ReadOptions) -> int:
+    """How many usual names a row holds. One that is asked for settles it."""
+    keys = {name_key(cell) for cell in head if len(cell) < 500}
+    return _SURE if keys & _wanted(options) else len(keys & KNOWN_NAMES)
+
+
 def names_columns(head: Sequence[str], below: Rows, options: ReadOptions) -> bool:
     """Whether a row holds a name that is usual or asked for, and is not just a record with such a word."""
-    keys = {name_key(cell) for cell in head if len(cell) < 500}
-    if keys & _wanted(options):
-        return True
-    if not keys & KNOWN_NAMES:
-        return False
-    return len(keys & KNOWN_NAMES) > 1 or all(_vote(*column) > -_SURE for column in _columns(head, below))
+    count = _naming(head, options)
+    return count >= _SURE or (count > 0 and all(_vote(*column) > -_SURE for column in _columns(head, below)))
 
 
 def _vote(cell: str, below: Counter[str]) -> int:
@@ -57,7 +60,8 @@ def _vote(cell: str, below: Counter[str]) -> int:
 
 
 def _votes(head: Sequence[str], below: Rows) -> int:
-    return sum(_vote(*column) for column in _columns(head, below))
+    """Names differ, so a rare label that two annotators agree on counts once."""
+    return sum(vote for _, vote in {(cell, _vote(cell, under)) for cell, under in _columns(head, below)})
 
 
 def _is_title(above: Rows, head: Sequence[str]) -> bool:
@@ -120,21 +124,21 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
     used = [i for i, row in enumerate(rows) if filled(row)]
     if not used:
         raise ValueError("there is no table in it: it is empty")
-    first = used[0]
     if options.header is False:
-        return first, False
-    if (named := named_header(rows, options)) is not None:
-        return named, True
-    if (titled := titled_header(rows)) is not None:
-        return titled, True
-    if (lone := lone_header(rows, options)) is not None and max(map(filled, rows)) == 1:
-        return lone, True
-    head, below = rows[first], rows[first + 1 :]
-    if options.header or names_columns(head, below, options):
-        return first, True
-    if (votes := _votes(head, below)) > 0 or votes <= -_SURE:
-        return first, votes > 0
+        return used[0], False
+    lone = lone_header(rows, options) if max(map(filled, rows)) == 1 else None
+    start = next(
+        i for i in (named_header(rows, options), titled_header(rows), lone, used[0]) if i is not None
+    )
+    head, below = rows[start], rows[start + 1 :]
+    if options.header or _naming(head, options) >= _SURE:
+        return start, True
+    # One usual name is too little to leave out rows that could be records; so is one rare label.
+    if names_columns(head, below, options) and all(filled(row) < filled(head) for row in rows[:start]):
+        return start, True
+    if (votes := _votes(head, below)) >= _SURE or (votes <= -_SURE and start == used[0]):
+        return start, votes > 0
     raise ValueError(
-        f"cannot tell whether the first row, {', '.join(head)[:80]!r}, names the columns or is a record; "
+        f"cannot tell whether row {start + 1}, {', '.join(head)[:80]!r}, names the columns or is a record; "
         "say which with --header or --no-header"
     )

@@ -21,6 +21,7 @@ from fastsent.data._arrays import is_valid_utf8
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 256 << 10
 RECORD_LIMIT = 64 << 20
+COLUMN_LIMIT = 16_384  # as in Excel
 _PAUSE_SECONDS = 0.002
 
 Block = tuple[int, bytes]  # the number of its first line, and lines that each end in LF
@@ -37,6 +38,7 @@ class ReadOptions:
     header: bool | None = None
     sheet: str | None = None
     tabular: bool = False
+    verbatim: bool = False
 
 
 def count_lines(data: bytes) -> int:
@@ -49,6 +51,11 @@ def check_record_size(size: int, line: int) -> None:
             f"line {line} starts a record of over {RECORD_LIMIT >> 20} MB, which is the limit; "
             "is a closing quote or a line end missing?"
         )
+
+
+def check_width(count: int) -> None:
+    if count > COLUMN_LIMIT:
+        raise ValueError(f"it has over {COLUMN_LIMIT:,} columns, which is the limit")
 
 
 @contextmanager
@@ -106,7 +113,7 @@ class Source:
         encoding = self.options.encoding
         decoder = codecs.getincrementaldecoder(encoding)()
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
-        line, rest, seen_lf, more = 1, b"", False, True
+        line, rest, seen_lf, more = 1, bytearray(), False, True
         while more:
             data = self._read()
             more = bool(data)
@@ -116,13 +123,14 @@ class Source:
             if self._size:
                 self.progress = self._file.tell() / self._size
             seen_lf = seen_lf or b"\n" in data
-            if not seen_lf:  # CR alone ends lines only in a file without LF; the last may be half a CRLF
-                data, rest = rest + data, b""
+            # CR alone ends lines only in a file without LF; the last may be half a CRLF.
+            if not seen_lf and (b"\r" in data or rest.endswith(b"\r")):
+                data, rest = bytes(rest + data), bytearray()
                 data = data[:-1].replace(b"\r", b"\n") + data[-1:]
             if not more and rest + data not in (b"", codecs.BOM_UTF8):
                 data += b"\n"
             if end := data.rfind(b"\n") + 1:
-                block, rest = b"".join([rest, memoryview(data)[:end]]), data[end:]
+                block, rest = b"".join([rest, memoryview(data)[:end]]), bytearray(data[end:])
                 if is_utf8 and not is_valid_utf8(block):  # decoding is slower, but says where it fails
                     with decoding(encoding, line):
                         block.decode()

@@ -15,6 +15,7 @@ from fastsent.data.columns import (
     is_prose,
     label_column,
     name_key,
+    own_names,
     text_column,
 )
 from fastsent.data.labelled import clean_labels, label_key
@@ -69,7 +70,7 @@ def read_collection(path: Path, *, source: Column = None, score: Column = None, 
             raise ValueError("there are no records in it")
         if reader.format == "folder":
             table = _by_site_and_score(table)
-        if table.num_columns == 1:
+        if len(own_names(table)) == 1:
             raise ValueError("it has one column, but texts and their labels or scores are needed")
         asked = {"label": options.get("label"), "source": source, "score": score}
         found = {"text": text_column(table, options.get("text"))}

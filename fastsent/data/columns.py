@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -32,6 +33,9 @@ OTHER_NAMES = _names("""id index date time timestamp user author url file split 
 ANY_TEXT_NAME = frozenset().union(*TEXT_NAMES)
 KNOWN_NAMES = ANY_TEXT_NAME.union(*LABEL_NAMES, OTHER_NAMES)
 
+# Names a last column that holds each JSON object as it was written. The columns before it were parsed from it.
+VERBATIM = "\0verbatim"
+
 _SAMPLE_ROWS = 1000
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -50,13 +54,12 @@ def name_key(name: str) -> str:
 
 def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Names for columns: a blank one is called by its position, and a repeated one is numbered."""
-    used, result = set(taken), []
+    used, result, numbers = set(taken), [], Counter[str]()
     for position, name in enumerate(names, 1):
         name = base = name or f"column_{position}"
-        number = 1
         while name in used:
-            number += 1
-            name = f"{base}_{number}"
+            numbers[base] += 1
+            name = f"{base}_{numbers[base] + 1}"
         used.add(name)
         result.append(name)
     return result
@@ -76,8 +79,12 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> list[str]:
     return [cell for cell in as_text(column).to_pylist() if cell and not cell.isspace()]
 
 
+def own_names(table: Table) -> list[str]:
+    return [name for name in table.column_names if name != VERBATIM]
+
+
 def _listing(table: Table) -> str:
-    listed = [f"{position} {name[:40]!r}" for position, name in enumerate(table.column_names[:30], 1)]
+    listed = [f"{position} {name[:40]!r}" for position, name in enumerate(own_names(table)[:30], 1)]
     return "the columns are " + ", ".join(listed + ["..."] * (table.num_columns > 30))
 
 
@@ -112,7 +119,7 @@ def find_column(table: Table, column: str | int, flag: str = "column") -> str:
     >>> find_column(pa.table({"id": [1], "Film Title": ["Up"]}), "film_title")
     'Film Title'
     """
-    names = table.column_names
+    names = own_names(table)
     if column in names:
         return str(column)
     alike = [name for name in names if name_key(name) == name_key(str(column))]
@@ -133,7 +140,7 @@ def text_column(table: Table, text: str | int | None = None) -> str:
     """
     if text is not None:
         return find_column(table, text, "--text")
-    names = table.column_names
+    names = own_names(table)
     found = _named(names, TEXT_NAMES[:1]) if len(names) > 1 else names
     if not found:
         head = table.slice(0, _SAMPLE_ROWS)
@@ -157,7 +164,7 @@ def label_column(table: Table, label: str | int | None = None, text: str | None 
     """
     if label is not None:
         return find_column(table, label, "--label")
-    names = [name for name in table.column_names if name != text]
+    names = [name for name in own_names(table) if name != text]
     found = _named(names, LABEL_NAMES)
     if not found:
         cells = {name: _cells(table[name]) for name in names if name_key(name) not in OTHER_NAMES}

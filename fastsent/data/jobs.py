@@ -17,7 +17,6 @@ from fastsent._batches import count_workers
 from fastsent.data._predictions import Predictions
 from fastsent.data._source import Source
 from fastsent.data.columns import text_column
-from fastsent.data.formats.jsonl import VERBATIM
 from fastsent.data.reader import Path, TableReader
 from fastsent.data.writer import output_format as choose_format
 from fastsent.data.writer import protect_input, write_table
@@ -25,7 +24,7 @@ from fastsent.models.loading import as_model
 
 _MOST_PROBABILITIES = 1 << 19  # in one batch, so that short texts and many classes take no more memory
 _MOST_THREADS = 8  # more would hold more batches, and wait for the one that reads and writes
-_SHOWN_DECIMALS = 4
+_WRITTEN_DECIMALS, _SHOWN_DECIMALS = 6, 4  # the weights are 32-bit floats, so further digits are noise
 
 Batches = Generator[pa.RecordBatch, None, None]
 
@@ -87,9 +86,7 @@ def open_job(
     batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
     first = next(batches)
     with reader.naming_errors():
-        text = text_column(
-            first.select([n for n in first.column_names if n != VERBATIM]), reader.options.text
-        )
+        text = text_column(first, reader.options.text)
     return format, text, first, batches
 
 
@@ -106,8 +103,8 @@ def classify_file(
 ) -> Summary:
     """Write a file's records, in order, each with `predicted` and `probability` after its own columns.
 
-    Both are empty where the model declines. Memory does not grow with the file, the output appears whole
-    or not at all, and the input is never overwritten.
+    Both are empty where the model declines. Probabilities have six decimals, except in Parquet. Memory does
+    not grow with the file, the output appears whole or not at all, and the input is never overwritten.
 
     Parameters
     ----------
@@ -139,9 +136,10 @@ def classify_file(
     protect_input(source, destination)
     model, n_threads = as_model(model), min(count_workers(n_jobs), _MOST_THREADS)
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
-    decimals = _SHOWN_DECIMALS if os.fspath(destination) == "-" and sys.stdout.isatty() else None
+    is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()
     with TableReader(source, **options) as reader, ExitStack() as threads:
         format, text, first, batches = open_job(reader, destination, output_format)
+        decimals = None if format == "parquet" else _SHOWN_DECIMALS if is_shown else _WRITTEN_DECIMALS
         predictions = Predictions(model, first.column_names, probabilities)
         parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
 

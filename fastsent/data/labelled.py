@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from fastsent.data._arrays import as_text, from_numpy
-from fastsent.data.columns import label_column, text_column, tidy
+from fastsent.data.columns import label_column, own_names, text_column, tidy
 from fastsent.data.reader import Path, TableReader
 
 
@@ -104,7 +104,7 @@ def read_labelled(source: Path, **options: Any) -> Labelled:
     with reader.naming_errors():
         if not len(table):
             raise ValueError("there are no records in it")
-        if table.num_columns == 1:
+        if len(own_names(table)) == 1:
             raise ValueError("it has one column, but texts and their labels are needed")
         text = text_column(table, reader.options.text)
         label = label_column(table, reader.options.label, text)

@@ -39,6 +39,9 @@ class TableReader:
         The sheet of a workbook that has several tables.
     tabular : bool, default False
         Whether columns are expected, so that a `.txt` file or a pipe is split into them if it can be.
+    verbatim : bool, default False
+        Whether JSON Lines get a last column with each line, which `write_table` writes back as it was, with
+        any columns after it as new keys. Other formats are written without it.
 
     Attributes
     ----------

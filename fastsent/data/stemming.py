@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from fastsent._atomic import atomic_write
 from fastsent.data._arrays import as_text, from_utf8, strings
+from fastsent.data.columns import VERBATIM
 from fastsent.data.formats.guess import ending
-from fastsent.data.formats.jsonl import VERBATIM
 from fastsent.data.jobs import open_job
 from fastsent.data.reader import Path, TableReader
 from fastsent.data.writer import output_format as choose_format

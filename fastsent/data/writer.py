@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from fastsent._atomic import atomic_write
 from fastsent.data._source import BLOCK_BYTES
+from fastsent.data.columns import VERBATIM
 from fastsent.data.formats import delimited_output
 from fastsent.data.formats.guess import ENDINGS, ending
 from fastsent.data.reader import Path
@@ -105,19 +106,39 @@ def write_table(table: Any, destination: Path, *, format: str | None = None) -> 
     id,text
     007,'=1+1
     """
-    path, format = os.fspath(destination), output_format(destination, format)
+    write_tables((table, destination, format))
+
+
+def write_tables(*outputs: tuple[Any, Path, str | None]) -> None:
+    """Write several files, none of which appears until all are written.
+
+    Each output is the table, destination and format that `write_table` takes.
+
+    Examples
+    --------
+    >>> write_tables(({"text": ["good"]}, "kept.csv", None), ({"text": ["bad"]}, "left.csv", None))
+    """
+    with ExitStack() as files:
+        for table, destination, format in outputs:
+            _write(table, os.fspath(destination), output_format(destination, format), files)
+
+
+def _write(table: Any, path: str, format: str, files: ExitStack) -> None:
     is_whole = isinstance(table, dict) or hasattr(table, "columns")
     batches: Iterable[pa.RecordBatch] = _slices(pa.table(table)) if is_whole else table
     if (first := next(batches := iter(batches), None)) is None:
         raise ValueError("table has no batches, so its columns are not known; give at least an empty one")
     batches = chain([first], batches)
-    with ExitStack() as stack:
-        stream: Any = stack.enter_context(_standard_output() if path == "-" else atomic_write(path))
-        if path != "-" and stream.seekable() and hasattr(os, "posix_fadvise"):
-            batches = _sent_to_disk(batches, stream)
-        if path.lower().endswith(".gz"):
-            stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=stream, mtime=0))
+    if format != "jsonl" and VERBATIM in first.column_names:
+        batches = (batch.drop_columns(VERBATIM) for batch in batches)
+    file: Any = files.enter_context(_standard_output() if path == "-" else atomic_write(path))
+    if path != "-" and file.seekable() and hasattr(os, "posix_fadvise"):
+        batches = _sent_to_disk(batches, file)
+    is_packed = path.lower().endswith(".gz")
+    stream: Any
+    with gzip.GzipFile("", "wb", 4, file, mtime=0) if is_packed else nullcontext(file) as stream:
         if format in ("csv", "tsv"):
             delimited_output.write(batches, stream, "," if format == "csv" else "\t")
         else:
             import_module(f"fastsent.data.formats.{format}").write(batches, stream)
+    file.flush()

@@ -19,8 +19,9 @@ COMMAND = [sys.executable, "-m", "fastsent", "classify"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, terminals or resource limits")
 
 
-def expected(texts):
+def expected(texts, format="csv"):
     labels, best = fastsent.classify(texts).tolist(), fastsent.load().probabilities(texts).max(axis=1)
+    best = best if format == "parquet" else best.round(6)
     return labels, [0 if label is None else p for label, p in zip(labels, best, strict=True)]
 
 
@@ -36,11 +37,11 @@ def test_any_format_to_any_other_gives_the_library_s_answers(tmp_path, block_siz
     ids = [f"00{n}" for n in range(len(TEXTS))]
     write_table({"id": ids, "Review": TEXTS}, tmp_path / f"in.{read}")
     assert main(["classify", f"{tmp_path}/in.{read}", "-o", f"{tmp_path}/out.{written}"]) == 0
-    table, (labels, numbers) = read_table(tmp_path / f"out.{written}"), expected(TEXTS)
+    table, (labels, numbers) = read_table(tmp_path / f"out.{written}"), expected(TEXTS, written)
     assert table.column_names == ["id", "Review", "predicted", "probability"]
     assert (table["id"].to_pylist(), [text or "" for text in table["Review"].to_pylist()]) == (ids, TEXTS)
     assert labels[:4] == ["positive", None, "negative", None]
-    assert answers(table) == (labels, pytest.approx(numbers, rel=1e-15) if written == "xlsx" else numbers)
+    assert answers(table) == (labels, numbers)
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -13,6 +13,7 @@ CLEAN = {
     "label": ["+1", "-1", "+1"],
 }
 HEADER, BODY = "id,text,label\n", '007,"Odličan film, zaista",+1\n008,"Loš ""film""",-1\n009,"dva\nreda",+1\n'
+ROWS = "a dull film,neg\na fine film,pos\nso very dull,neg\nso very fine,pos\n"
 SAVED = {
     "clean": HEADER + BODY,
     "no final line end": HEADER + BODY[:-1],
@@ -107,7 +108,7 @@ def test_quotes_between_tabs_may_be_plain_text(save, block_size, short_sample, t
     ("content", "texts"),
     [
         ('text\ngood\n\n"bad, sadly"\n\n', ["good", "", "bad, sadly", ""]),
-        ("Izvoz komentara za maj\n\nKomentar\ndobar\n\nloš, baš\n", ["dobar", "", "loš, baš"]),
+        ('"Text"\n"a\tb"\n"c\td"\n', ["a\tb", "c\td"]),
         ("text\n\nreview\ngood\ntext\n", ["", "review", "good", "text"]),
         ("Komentar\ndobar, ali dug\nloš, baš\n", ["dobar, ali dug", "loš, baš"]),
         (
@@ -125,6 +126,7 @@ def test_one_column_of_tsv_may_be_quoted_or_not(save):
         '"Up" is\tgood',
         "bad",
     ]
+    assert read_table(save("a.tsv", 'text\nsee\t"Up"\nbad\n'))["text"].to_pylist() == ['see\t"Up"', "bad"]
     assert read_table(save("a.tsv", 'text\n"two\nlines"\n'))["text"].to_pylist() == ["two\nlines"]
 
 
@@ -196,10 +198,27 @@ def test_the_header_of_a_joined_file_is_not_a_class(save):
     assert (data.texts, data.labels.tolist(), len(data.table)) == (["good", "bad"], ["pos", "neg"], 2)
 
 
-@pytest.mark.parametrize("first", ["onako film", "meh!"])
+@pytest.mark.parametrize("first", ["onako film", "meh!", "meh"])
 def test_a_short_first_text_with_a_rare_label_is_not_lost_as_a_header(tmp_path, first):
     rows = [f"{first},neutral", *(f"ovo je film broj {n},{['pos', 'neg'][n % 2]}" for n in range(8))]
     (path := tmp_path / "bare.csv").write_text("\n".join(rows))
     with pytest.raises(ValueError, match="--header or --no-header"):
         read_table(path)
     assert read_table(path, header=False).column(0)[0].as_py() == first
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "counts"),
+    [
+        ("Izvoz komentara za maj\n\nKomentar\ndobar\n\nloš, baš\n", "komentar", [3, 6]),
+        ("fine,pos\n\ncomment,rare\n" + ROWS, "comment", [4, 6]),
+        ("Export,\nsaid,mood\n" + ROWS, "said", [4, 6]),
+        ("meh,rare,rare\n" + ROWS.replace("\n", ",pos\n"), "meh", [4, 5]),
+    ],
+)
+def test_rows_that_could_be_records_are_not_left_out_unasked(save, content, name, counts):
+    path = save("a.csv", content)
+    with pytest.raises(ValueError, match=rf"(?i)row \d, '{name}.*--header or --no-header"):
+        read_table(path)
+    assert [len(read_table(path, header=header)) for header in (True, False)] == counts
+    assert len(read_table(path, text=name)) == counts[0]

@@ -116,6 +116,8 @@ def test_utf16_is_read_when_named(save, block_size):
         ("a.arff", "@relation r\n@attribute t string\n@data\n'a','b'\n", "line 4 has 2 values"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'open\n", "line 4 has a quote"),
         ("a.arff", "@relation r\n@attribute t numeric\n@data\n{0 1}\n", "line 4 is sparse"),
+        ("a.arff", "@relation r\n@attribute t string\n@data\n100% good\n", "line 4 .* % outside quotes"),
+        ("a.arff", "@relation r\n@attribute t string\n@data 'a'\n'b'\n", "line 3 should be"),
         ("a.txt.gz", gzip.compress(b"line\n" * 99)[:-9], "cut short"),
         ("a.parquet", "text\n" * 9, "Parquet"),
         ("a.xlsx", "text\n", "workbook"),

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from fastsent.data._arrays import strings
-from fastsent.data._source import Source
+from fastsent.data._source import Source, check_width
 from fastsent.data.columns import unique_names
 
 _QUOTED = r"""'[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
-_VALUE = re.compile(rf""" *+({_QUOTED}|(?!['"])[^,\t%]*+) *+(,\s*|\t\s*|%.*|$)""")
+_VALUE = re.compile(
+    rf""" *+({_QUOTED}|(?!['"])[^,\t%]*+) *+(,\s*|\t\s*|(?<=[ '"])%.*|$)"""
+)  # Weka would cut 5%
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -38,7 +40,9 @@ def _row(line: str, number: int, width: int) -> list[str | None]:
             if len(row) != width:
                 raise ValueError(f"line {number} has {len(row)} values, but there are {width} attributes")
             return row
-    raise ValueError(f"line {number} has a quote that is not closed, or text after a closing quote")
+    raise ValueError(
+        f"line {number} has a quote that is not closed, text after a closing one, or a % outside quotes"
+    )
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
@@ -53,8 +57,9 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
                 rows.append(_row(line, number, len(names)))
             elif attribute := _ATTRIBUTE.match(line):
                 names.append(_value(attribute[1]) or "")
-            elif names and line.lower().startswith("@data"):
+            elif names and re.fullmatch(r"(?i)@data\s*(%[^\r]*)?", line):
                 in_data = True
+                check_width(len(names))
             elif not line.lower().startswith("@relation"):
                 raise ValueError(f"line {number} should be @relation, @attribute or @data in an ARFF file")
         if in_data:

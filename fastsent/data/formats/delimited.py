@@ -20,11 +20,13 @@ import pyarrow.csv
 from fastsent.data._arrays import from_utf8, strings
 from fastsent.data._layout import filled, find_start, lone_header, named_header, titled_header
 from fastsent.data._source import (
+    COLUMN_LIMIT,
     RECORD_LIMIT,
     SAMPLE_BYTES,
     ReadOptions,
     Source,
     check_record_size,
+    check_width,
     count_lines,
 )
 from fastsent.data.columns import tidy, unique_names
@@ -57,7 +59,7 @@ class _Dialect:
         )
 
     def rows(self, lines: list[str]) -> list[list[str]]:
-        return list(islice(self.reader(lines, strict=False), 1000))
+        return [row[: COLUMN_LIMIT + 1] for row in islice(self.reader(lines, strict=False), 1000)]
 
 
 def _lines(text: str) -> list[str]:
@@ -93,8 +95,9 @@ def _dialect(lines: list[str], source: Source) -> _Dialect:
     rows = dialect.rows(lines)
     # A spreadsheet that separates with semicolons does not quote the commas in its only column.
     is_narrow = share < 0.5 and len(next(filter(filled, rows), [])) == 1
-    lone = lone_header(rows, source.options)
-    has_one_name = lone is not None and len(rows[lone]) == 1  # in `,text`, a column has no name
+    unquoted = rows if dialect.quoted else _Dialect("\t").rows(lines)
+    lone = lone_header(unquoted, source.options)
+    has_one_name = lone is not None and len(unquoted[lone]) == 1  # in `,text`, a column has no name
     if not named and titled_header(rows) is None and (is_narrow or has_one_name):
         dialect = _Dialect("\t" if ending(source.path) == ".tsv" else _ONE_COLUMN)
     return dialect
@@ -168,7 +171,7 @@ def _parse_strictly(data: bytes, dialect: _Dialect, first: int, last: bool) -> t
             ):
                 raise _QuoteError  # whole rows, between two stray quotes
             if dialect.width == 1:
-                rows.append([dialect.separator.join(row)])
+                rows.append(row if len(row) == 1 else ["".join(spanned).rstrip("\r\n")])
             elif any(map(str.strip, row)):
                 if len(row) < dialect.width or any(map(str.strip, row[dialect.width :])):
                     kind = _QuoteError if '"' in spanned[0] else ValueError
@@ -205,7 +208,7 @@ def _columns(source: Source, dialect: _Dialect, skipped: bytes) -> Iterator[list
         data = block[len(skipped) :] if line == 1 else rest + block
         if line > 1 and not rest:
             first = line
-        if rest and b'"' not in block:
+        if rest and b'"' not in block.replace(b'""', b""):  # the open cell runs on
             rest = data
         else:
             columns, end = _parse(data, dialect, first, last=False)
@@ -222,6 +225,7 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     dialect = _dialect(lines, source)
     rows = dialect.rows(lines)
     start, has_header = find_start(rows, source.options)
+    check_width(len(rows[start]))
     dialect.width = len(rows[start])
     names = [tidy(name) if has_header else "" for name in rows[start]]
     above = dialect.reader(lines, strict=False)

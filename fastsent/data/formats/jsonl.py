@@ -20,17 +20,17 @@ from fastsent.data._arrays import (
     type_for,
 )
 from fastsent.data._source import Block, Source
+from fastsent.data.columns import VERBATIM
 
-# Marks a column that holds each record as it was written. The columns before it were parsed from it.
-VERBATIM = "\0verbatim"
 _KEY_LIMIT = 2000
+_MOST_CELLS = 1 << 20  # in one batch; objects that each have few of many keys would make far more
 
 _decode_start = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _parse(block: Block) -> tuple[list[bytes], dict[str, list[Any]]]:
-    """A block's filled lines, and its values by key."""
+def _parse(block: Block) -> tuple[list[bytes], list[dict[str, Any]]]:
+    """A block's filled lines, and their objects."""
     lines, records = [], []
     for number, line in enumerate(map(bytes.strip, io.BytesIO(block[1])), block[0]):
         if not line:
@@ -47,9 +47,7 @@ def _parse(block: Block) -> tuple[list[bytes], dict[str, list[Any]]]:
             raise ValueError(f"line {number} is not a JSON object; JSON Lines has one a line, and no array")
         lines.append(line)
         records.append(record)
-    keys = dict.fromkeys(chain.from_iterable(records))
-    _check_width(keys)
-    return lines, {key: [record.get(key) for record in records] for key in keys}
+    return lines, records
 
 
 def _check_width(keys: dict[str, Any]) -> None:
@@ -57,33 +55,40 @@ def _check_width(keys: dict[str, Any]) -> None:
         raise ValueError(f"the objects have over {_KEY_LIMIT} different keys, which is the limit")
 
 
+def _by_key(
+    blocks: Iterable[Block], known: Iterable[str] = ()
+) -> Iterator[tuple[list[bytes], dict[str, list[Any]]]]:
+    """Runs of lines, with their values by key."""
+    for lines, records in map(_parse, blocks):
+        _check_width(keys := dict.fromkeys(chain(known, chain.from_iterable(records))))
+        for start in range(0, len(lines), step := _MOST_CELLS // (len(keys) or 1)):
+            part = records[start : start + step]
+            yield lines[start : start + step], {key: [record.get(key) for record in part] for key in keys}
+
+
 def read(source: Source) -> Iterator[pa.RecordBatch]:
     """Any line may bring a new key or type, so a first pass settles the columns."""
     passes = source.passes()
     kinds: dict[str, set[Any]] = {}
-    for block in next(passes):
+    for _, columns in _by_key(next(passes)):
         source.progress = source.progress and 0.0
-        for key, values in _parse(block)[1].items():
+        for key, values in columns.items():
             kinds.setdefault(key, set()).update(kinds_of(values))
         _check_width(kinds)
-    for block in next(passes):
-        lines, columns = _parse(block)
-        if lines and kinds:
-            absent = [None] * len(lines)
-            arrays = [from_values(columns.get(key, absent), type_for(kinds[key])) for key in kinds]
-            yield pa.RecordBatch.from_arrays(arrays, list(kinds))
+    for lines, columns in _by_key(next(passes), kinds) if kinds else ():
+        arrays = {key: from_values(columns[key], type_for(kinds[key])) for key in kinds}
+        arrays |= {VERBATIM: from_utf8(lines)} if source.options.verbatim else {}
+        yield pa.RecordBatch.from_arrays(list(arrays.values()), list(arrays))
 
 
 def read_verbatim(source: Source) -> Iterator[pa.RecordBatch]:
     """One pass, for `write` alone: each batch has the lines, and its own columns to take the texts from."""
-    for block in source.blocks():
-        lines, columns = _parse(block)
-        if lines:
-            types = (
-                pa.json_() if kinds_of(values) & {list, dict} else pa.string() for values in columns.values()
-            )
-            arrays = [*map(from_values, columns.values(), types), from_utf8(lines)]
-            yield pa.RecordBatch.from_arrays(arrays, [*columns, VERBATIM])
+    for lines, columns in _by_key(source.blocks()):
+        types = (
+            pa.json_() if kinds_of(values) & {list, dict} else pa.string() for values in columns.values()
+        )
+        arrays = [*map(from_values, columns.values(), types), from_utf8(lines)]
+        yield pa.RecordBatch.from_arrays(arrays, [*columns, VERBATIM])
 
 
 def _as_json(column: pa.Array) -> pa.Array:

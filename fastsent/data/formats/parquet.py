@@ -7,7 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fastsent.data._source import BLOCK_BYTES, Source
+from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source
 from fastsent.data.columns import unique_names
 
 _ROW_GROUP_BYTES = 16 << 20
@@ -26,7 +26,10 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     if not total:
         yield _named_apart(pa.RecordBatch.from_pylist([], file.schema_arrow))
         return
-    size = sum(file.metadata.row_group(i).total_byte_size for i in range(file.num_row_groups))
+    groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
+    if any(group.total_byte_size > RECORD_LIMIT * (group.num_rows or 1) for group in groups):
+        raise ValueError(f"it has a record of over {RECORD_LIMIT >> 20} MB, which is the limit")
+    size = sum(group.total_byte_size for group in groups)
     for batch in file.iter_batches(min(BLOCK_BYTES * total // (size + 1) + 1, _MOST_ROWS), use_threads=False):
         done += len(batch)
         source.progress = done / total

@@ -1,19 +1,26 @@
 """Excel workbooks. Numbers and dates keep their types, and text is always written as text."""
 
 import datetime
+import re
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import Any, BinaryIO
+from operator import itemgetter
+from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
 from fastsent.data._arrays import as_text, from_values, kinds_of, type_for
 from fastsent.data._layout import find_start, lone_header, named_header
-from fastsent.data._source import ReadOptions, Source
+from fastsent.data._source import COLUMN_LIMIT, ReadOptions, Source
 from fastsent.data.columns import name_key, tidy, unique_names
 
-_ROW_LIMIT, _COLUMN_LIMIT, _CELL_LIMIT = 1_048_576, 16_384, 32_767  # Excel's own
+_ROW_LIMIT, _CELL_LIMIT = 1_048_576, 32_767  # Excel's own
+_UNPACKED_LIMIT = 512 << 20
+_FREE_CELLS, _SPARSEST = 2_000_000, 20  # a sheet may span so many cells, and so many more for each filled one
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</)')
 _BATCH_ROWS = 4096
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
@@ -64,11 +71,43 @@ def _sheet(book: Any, options: ReadOptions) -> list[list[Any]]:
     return [list(map(_cell, row)) for row in sheets[0]]
 
 
+def _check_span(sheet: IO[bytes]) -> None:
+    """Calamine makes room for every cell up to the farthest one, and ends the process if there is none."""
+    count, height, letters, data = 0, 0, {b""}, b""
+    while more := sheet.read(1 << 20):
+        found = _FILLED_CELL.findall(data := data[-100:] + more)
+        count += len(found)
+        letters.update(map(itemgetter(0), found))
+        height = max(height, max(map(int, map(itemgetter(1), found)), default=0))
+    last = max(letters, key=lambda name: (len(name), name))
+    width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[::-1]))
+    if width * height > _FREE_CELLS + _SPARSEST * count:
+        raise ValueError(
+            f"a sheet reaches column {last.decode()} and row {height} but is nearly empty, which is past the "
+            "limit; delete the stray cells far from the table"
+        )
+
+
+def _checked(file: BinaryIO) -> BinaryIO:
+    with zipfile.ZipFile(file) as archive:
+        parts = [part for part in archive.infolist() if part.filename.lower().endswith(".xml")]
+        if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
+            raise ValueError(
+                f"it unpacks to over {_UNPACKED_LIMIT >> 20} MB, which is the limit for a workbook; save it as CSV"
+            )
+        for part in parts:
+            if "sheet" in part.filename.lower():
+                with archive.open(part) as sheet:
+                    _check_span(sheet)
+    file.seek(0)
+    return file
+
+
 def read(source: Source) -> Iterator[pa.RecordBatch]:
-    calamine = _extra("python_calamine")
+    calamine, file = _extra("python_calamine"), source.seekable()
     try:
-        rows = _sheet(calamine.CalamineWorkbook.from_filelike(source.seekable()), source.options)
-    except calamine.CalamineError as error:
+        rows = _sheet(calamine.CalamineWorkbook.from_filelike(_checked(file)), source.options)
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"it cannot be read as a workbook: {error}") from None
     start, has_header = find_start(_as_strings(rows[:1000]), source.options)
     used = [i for i in range(len(rows[start])) if any(row[i] is not None for row in rows[start:])]
@@ -119,8 +158,8 @@ def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]
     number = 0
     for batch in batches:
         header = [] if number else [batch.column_names]
-        if number + len(header) + len(batch) > _ROW_LIMIT or batch.num_columns > _COLUMN_LIMIT:
-            raise ValueError(f"there are over {_ROW_LIMIT:,} rows or {_COLUMN_LIMIT:,} columns; {advice}")
+        if number + len(header) + len(batch) > _ROW_LIMIT or batch.num_columns > COLUMN_LIMIT:
+            raise ValueError(f"there are over {_ROW_LIMIT:,} rows or {COLUMN_LIMIT:,} columns; {advice}")
         for row in [*header, *zip(*map(_values, batch.columns), strict=True)]:
             for position, value in enumerate(row):
                 if not isinstance(value, str):
