@@ -5,12 +5,14 @@ import itertools
 import mmap
 import signal
 import sys
+import threading
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import fastsent
+from fastsent.models import solvers
 
 ENDINGS = ["", "a", "dobar film", "x" * 64, ":", "don'", "7/", "одличан", "😡", "c\u030c", "a" * 15 + "č"]
 
@@ -43,3 +45,27 @@ def test_an_endless_call_can_be_interrupted_and_the_model_still_works(model, n_j
     finally:
         signal.signal(signal.SIGALRM, earlier)
     assert np.array_equal(model.scores(["dobar film"]), before)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs pthread_kill")
+def test_a_solve_can_be_interrupted_and_the_next_fit_is_unharmed(corpus, monkeypatch):
+    before = fastsent.Classifier().fit(*corpus).coef_
+    released, fit = threading.Event(), solvers.LinearSVC.fit
+
+    def deaf_fit(*arguments):
+        """Like LIBLINEAR, it lets no signal handler run in its thread."""
+        assert threading.current_thread() is not threading.main_thread()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.wait()
+        return fit(*arguments)
+
+    monkeypatch.setattr(solvers, "QUICK_ENTRIES", 0)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+            patch.setattr(solvers.LinearSVC, "fit", deaf_fit)
+            fastsent.Classifier().fit(*corpus)
+    finally:
+        released.set()
+        signal.signal(signal.SIGINT, earlier)
+    assert np.array_equal(fastsent.Classifier().fit(*corpus).coef_, before)

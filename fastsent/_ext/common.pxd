@@ -1,4 +1,5 @@
 # Small pieces that every kernel shares: intrinsics, growing buffers and the hash.
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, realloc
 from libc.string cimport memcpy
@@ -54,6 +55,14 @@ cdef inline void* zeroed(size_t size) except NULL nogil:
         with gil:
             raise MemoryError
     return memory
+
+
+cdef inline int heed_signals(size_t start, size_t stop) except -1 nogil:
+    """Let Ctrl-C through, if this stretch of a long loop crosses a multiple of 2**22."""
+    if rarely((start ^ stop) >> 22 != 0):
+        with gil:
+            PyErr_CheckSignals()
+    return 0
 
 
 cdef inline uint64_t load(const uint8_t* data) noexcept nogil:

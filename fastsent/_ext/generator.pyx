@@ -7,7 +7,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from .common cimport best_level, load, prefetch, rarely, with_kind
+from .common cimport best_level, heed_signals, load, prefetch, rarely, with_kind
 from .lexicon cimport CACHED_LENGTH, DROPPED, ENDS_SCOPE, NEGATES, Entry
 from .tally cimport add, make_room, restart
 
@@ -59,6 +59,7 @@ cdef class Generator:
                 skipped = self.n_incomplete(order)
                 add(&self.tally, &self.ngrams[order - 1][1] + skipped, self.n_kept - skipped, step)
             add(&self.tally, self.prefixes, self.n_prefixes, 1)
+            heed_signals(4 * start, 4 * stop)
             start = stop
         return 0
 

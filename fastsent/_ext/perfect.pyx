@@ -3,6 +3,8 @@ import numpy as np
 
 from libc.stdint cimport int64_t, uint8_t
 
+from .common cimport heed_signals
+
 
 def place_keys(const uint64_t[::1] keys, uint64_t n_buckets, uint64_t n_slots):
     """The pilots and each key's slot; or None if some bucket fits nowhere. `n_buckets` is a power of two."""
@@ -24,6 +26,7 @@ def place_keys(const uint64_t[::1] keys, uint64_t n_buckets, uint64_t n_slots):
             starts[bucket] -= 1
             grouped[starts[bucket]] = keys[i]
         for i in range(order.shape[0]):
+            heed_signals(16 * i, 16 * i + 16)
             bucket = order[i]
             if starts[bucket] == ends[bucket]:
                 break

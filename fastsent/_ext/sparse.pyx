@@ -7,7 +7,7 @@ import numpy as np
 from libc.math cimport log, sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from .common cimport mix
+from .common cimport heed_signals, mix
 from .values cimport Values, prepare_values, value_of
 
 
@@ -38,6 +38,7 @@ def survey_columns(
     cdef Py_ssize_t r, i, n = 0
     with nogil:
         for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 order[n] = columns[i]
                 n += usage[columns[i]].n_rows == 0
@@ -57,6 +58,7 @@ def sum_columns(
     cdef double weight
     with nogil:
         for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
             weight = row_weights[r]
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 sums[columns[i]] += weight * (<double>(data[i] != 0) if presence else <double>data[i])
@@ -73,6 +75,7 @@ def sum_marked(
     cdef Py_ssize_t r, i
     with nogil:
         for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 sums[r] += counts[i] * (counts[i] <= limits[columns[i]])
     return sum_array
@@ -87,6 +90,7 @@ def fingerprint_rows(
     cdef Py_ssize_t r, i
     with nogil:
         for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 hashes[r] += mix(keys[columns[i]])
     return hash_array
@@ -119,6 +123,7 @@ def weigh_rows(
     prepare_values(&values, kind)
     with nogil:
         for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
             start, squared = n, 0
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 new_columns[n] = renumbered[columns[i]] if renumbers else columns[i]
@@ -167,6 +172,7 @@ def scale_columns(
     cdef double value
     with nogil:
         for row in range(indptr.shape[0] - 1):
+            heed_signals(indptr[row], indptr[row + 1])
             for i in range(indptr[row], indptr[row + 1]):
                 value = data[i] * scale[columns[i]]
                 new_data[n], new_columns[n] = value, columns[i]

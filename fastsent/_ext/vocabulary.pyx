@@ -9,7 +9,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from .batch cimport Batch
-from .common cimport LATE_BIT, mix, prefetch, rarely, reserve
+from .common cimport LATE_BIT, heed_signals, mix, prefetch, rarely, reserve
 from .generator cimport Generator
 from .tally cimport Feature, Tally, add, late_count, make_room, restart, whole_count
 
@@ -63,12 +63,13 @@ cdef int grow(Vocabulary self, size_t needed) except -1:
         raise ValueError("The texts have more than 500 million distinct features; use fewer or shorter ones.")
     while n_slots <= needed + 1:
         n_slots *= 2
-    memory = aligned_bytes(n_slots * sizeof(Slot))
-    self.slots, self.mask = <Slot*><size_t>memory.__array_interface__["data"][0], n_slots - 1
+    old_memory, self.memory = self.memory, aligned_bytes(n_slots * sizeof(Slot))
+    self.slots, self.mask = <Slot*><size_t>self.memory.__array_interface__["data"][0], n_slots - 1
     for i in range(n_old):
+        heed_signals(4 * i, 4 * i + 4)
         if old[i].key:
             self.find(old[i].key)[0] = old[i]
-    self.memory = memory
+    del old_memory
     return 0
 
 

@@ -14,10 +14,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from ..features.counts import Counts, count_features, without_rare
+from ..features.counts import Counts, count_features, lengths_of, without_rare
 from ..features.extractor import Extractor
 from ..features.options import TextOptions
-from ..features.settings import are_short, is_auto, lengths_of
+from ..features.settings import are_short, is_auto
 from ..features.weighting import fit_weighting
 from ..models.calibration import Layer
 from ..models.classifier import Classifier

@@ -1,11 +1,12 @@
 """A corpus as sparse rows of raw counts, with a column for each distinct feature."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._batches import Texts, batches
+from .._ext.batch import MAX_TEXT_LENGTH, Batch
 from .._ext.sparse import fingerprint_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
@@ -14,6 +15,8 @@ from .extractor import Extractor
 # The key layout of fastsent/_ext/common.pxd. An n-gram's kind is n.
 KIND_SHIFT, WORD, PREFIX, PUNCTUATION = 28, 1, 6, 7
 LATE = np.uint64(1 << 31)
+MOST_ENTRIES = 2**31 - 1
+N_SAMPLED = 200
 
 
 class Counts(NamedTuple):
@@ -36,15 +39,48 @@ def join_rows(
     return np.append(0, np.cumsum(lengths.finish())), columns.finish(), values.finish()
 
 
-def likely_entries(texts: Texts) -> int:
-    """Ample for the default features. Memory that is set aside and never touched costs nothing."""
-    return sum(len(text) for text in texts if isinstance(text, str)) if isinstance(texts, list) else 0
+def check_entries(n_entries: int) -> None:
+    if n_entries > MOST_ENTRIES:
+        raise ValueError(
+            f"The texts' matrix would have about {n_entries:,} entries, past LIBLINEAR's limit of "
+            f"{MOST_ENTRIES:,}; use fewer texts, or a narrower ngram_range."
+        )
+
+
+def likely_entries(texts: Texts, rows_of: Callable[[Batch], tuple[np.ndarray, ...]]) -> int:
+    """Ample for the default features: memory that is set aside and never touched costs nothing.
+
+    A huge corpus is judged by the `rows_of` a sample, so that one far past the limit is refused at once.
+    """
+    if not isinstance(texts, list):
+        return 0
+    lengths = lengths_of(texts)
+    if (length := int(lengths.sum())) < MOST_ENTRIES // 8:
+        return length
+    if lengths.max() > MAX_TEXT_LENGTH:  # it is refused, by its place, when its turn comes
+        return 0
+    # Texts are drawn in proportion to their length, so each one's entries per character weigh the same.
+    places = np.random.default_rng(0).integers(length, size=N_SAMPLED)
+    rows, draws = np.unique(np.searchsorted(lengths.cumsum(), places, "right"), return_counts=True)
+    entries = np.concatenate([rows_of(batch)[0] for batch in batches(texts[row] for row in rows)])
+    estimate = int(length * np.average(entries / lengths[rows], weights=draws))
+    if estimate > 1.25 * MOST_ENTRIES:
+        check_entries(estimate)
+    return estimate + estimate // 4
+
+
+def lengths_of(texts: Iterable[Any]) -> np.ndarray:
+    return np.array([len(text) if isinstance(text, str) else 0 for text in texts])
 
 
 def count_features(extractor: Extractor, texts: Texts) -> Counts:
-    vocabulary = Vocabulary()
-    parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
-    return Counts(*join_rows(parts, likely_entries(texts)), vocabulary.keys())
+    def rows_of(batch: Batch, vocabulary: Vocabulary | None = None) -> tuple[np.ndarray, ...]:
+        return extractor.run(count_rows, batch, vocabulary or Vocabulary(), True)
+
+    vocabulary, expected = Vocabulary(), likely_entries(texts, rows_of)
+    return Counts(
+        *join_rows((rows_of(batch, vocabulary) for batch in batches(texts)), expected), vocabulary.keys()
+    )
 
 
 def without_rare(counts: Counts, least: int) -> Counts:

@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from .._checks import one_of
 from ..language.detect import detect_language
 from ..language.languages import LANGUAGES, Language
+from .counts import lengths_of
 from .options import TextOptions
 from .weighting import WeightingOptions
 
@@ -36,10 +37,6 @@ AUTOMATIC = {
     "beta": (1.0, 0.6),
 }
 LONG_TEXT = 500  # characters, in the median training text
-
-
-def lengths_of(texts: Iterable[Any]) -> np.ndarray:
-    return np.array([len(text) if isinstance(text, str) else 0 for text in texts])
 
 
 def are_short(lengths: np.ndarray) -> bool:

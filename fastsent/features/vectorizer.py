@@ -15,12 +15,12 @@ from .._ext.sparse import weigh_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from .counts import Counts, count_features, join_rows, likely_entries
+from .counts import Counts, count_features, join_rows, lengths_of, likely_entries
 from .extractor import Extractor, extractor_of
 from .labels import encode_labels
 from .names import first_rows, name_keys
 from .options import VALUES
-from .settings import TextEstimator, are_short, lengths_of
+from .settings import TextEstimator, are_short
 from .weighting import Weighting, WeightingOptions, as_matrix, fit_weighting
 
 
@@ -145,7 +145,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
             )
             return np.diff(indptr), columns, data
 
-        indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs), likely_entries(X))
+        indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs), likely_entries(X, work))
         return as_matrix(data, columns, indptr, self.n_features or self._vocabulary.size)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -8,10 +8,8 @@ from scipy.sparse import csr_matrix
 
 from .._checks import flag, fraction, is_whole, one_of, whole, wrong
 from .._ext.sparse import sum_columns, survey_columns, weigh_rows
-from .counts import PREFIX, Counts, are_late, kinds_of
+from .counts import PREFIX, Counts, are_late, check_entries, kinds_of
 from .options import LONGEST_NGRAM, VALUES
-
-MOST_ENTRIES = 2**31 - 1
 
 
 class NoFeaturesError(ValueError):
@@ -83,11 +81,7 @@ class Weighting:
 
 
 def as_matrix(data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, n_columns: int) -> csr_matrix:
-    if len(data) > MOST_ENTRIES:
-        raise ValueError(
-            f"The matrix would have {len(data):,} entries, past LIBLINEAR's limit of {MOST_ENTRIES:,}; "
-            "use fewer texts, or lower max_features."
-        )
+    check_entries(len(data) + 2 * len(indptr))  # LIBLINEAR adds two to each row
     matrix = csr_matrix((len(indptr) - 1, n_columns), dtype=data.dtype)
     matrix.data, matrix.indices, matrix.indptr = data, columns, indptr.astype(np.int32)  # no copy, no checks
     matrix.has_sorted_indices = False

@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._batches import Texts, as_list, count_workers
 from .._checks import one_of, whole
-from ..features.counts import count_features
+from ..features.counts import count_features, lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
 from ..features.names import first_rows
-from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto, lengths_of
+from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from .compiling import compile_fit, known_share

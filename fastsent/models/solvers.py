@@ -3,6 +3,10 @@
 import os
 import threading
 import warnings
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
@@ -12,6 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 DUAL_ITERATIONS = 300
+QUICK_ENTRIES = 2_000_000  # on fewer, the dual solver takes under a second
 # scikit-learn 1.10 brings `alpha` for `C`, and deprecates LIBLINEAR for logistic regression.
 HAS_LIBLINEAR_LOGISTIC = "alpha" not in LogisticRegression().get_params()
 
@@ -46,23 +51,33 @@ def solve(
         )
         coef = model.fit(matrix, target, weights).coef_[0]
         return coef[:-1], coef[-1] * bias
-    shared: dict[str, object] = {
-        "C": C,
-        "fit_intercept": bias > 0,
-        "intercept_scaling": bias or 1,
-        "random_state": _random,
-    }
-    if logistic:
-        shared["solver"] = "liblinear"
-    solver = LogisticRegression if logistic else LinearSVC
-    with _lock, config_context(assume_finite=True, skip_parameter_validation=True):
-        _random.seed(seed)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = solver(dual=True, tol=tol, max_iter=DUAL_ITERATIONS, **shared).fit(
-                matrix, target, weights
-            )
-        if np.max(model.n_iter_) >= DUAL_ITERATIONS:
-            model = solver(dual=False, tol=1e-3 * min(tol, 1), max_iter=1000, **shared).fit(
-                matrix, target, weights
-            )
+    shared = {"C": C, "fit_intercept": bias > 0, "intercept_scaling": bias or 1, "random_state": _random}
+    solver = partial(LogisticRegression, solver="liblinear") if logistic else LinearSVC
+
+    def fit(**settings: Any) -> Any:
+        with _lock, config_context(assume_finite=True, skip_parameter_validation=True):
+            _random.seed(seed)
+            return solver(**settings, **shared).fit(matrix, target, weights)
+
+    dual = partial(fit, dual=True, tol=tol, max_iter=DUAL_ITERATIONS)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = dual() if matrix.nnz < QUICK_ENTRIES else _interruptibly(dual)
+    if np.max(model.n_iter_) >= DUAL_ITERATIONS:
+        model = _interruptibly(partial(fit, dual=False, tol=1e-3 * min(tol, 1), max_iter=1000))
     return model.coef_[0], float(np.ravel(model.intercept_)[0])
+
+
+def _interruptibly(work: Callable[[], Any]) -> Any:
+    """LIBLINEAR heeds no signal. So it runs in a thread, which Ctrl-C leaves to finish unseen."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not wait([future], 0.2).done:  # on Windows, an endless wait would heed no signal either
+        pass
+    return future.result()

@@ -22,7 +22,7 @@ def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_
     """`weights` has a row for each key: its weight in each score, then the same for the second half."""
     from .._ext.perfect import place_keys
 
-    n_buckets = 1 << (len(keys) // 4).bit_length()
+    n_buckets = 1 << (len(keys) // 5).bit_length()
     n_slots = len(keys) + len(keys) // 16 + 1
     while (placed := place_keys(keys, n_buckets, n_slots)) is None:
         n_slots += n_slots // 16 + 1

@@ -10,9 +10,10 @@ from scipy.sparse import csr_array, vstack
 from sklearn.model_selection import StratifiedKFold
 
 from .._checks import one_of
-from ..features.counts import Counts, originals
+from ..features.counts import Counts, are_late, originals
 from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
 from .calibration import Layer, fit_layer
+from .format import MOST_BYTES
 from .linear import LinearOptions, fit_rows
 from .table import MOST_DENSE_SCORES
 
@@ -67,6 +68,9 @@ def prepare(
 
         return calibrate(recipe, counts, rows, codes, weights, margins_of)
 
+    weighting, is_pruned = fit_weighting(recipe.weighting, counts, rows, codes), prunes(recipe.linear, codes)
+    if not is_pruned:
+        _check_size(int(np.count_nonzero(weighting.terms[:, 1])), int(codes.max()) + 1)
     layer = layer_of(recipe)
     if (
         recipe.rival
@@ -74,9 +78,18 @@ def prepare(
         and (other := layer_of(recipe.rival)).loss < layer.loss
     ):
         recipe, layer = recipe.rival, other
-    weighting = fit_weighting(recipe.weighting, counts, rows, codes)
+        weighting = fit_weighting(recipe.weighting, counts, rows, codes)
     solved = fit_rows(weighting.matrix(counts, rows), codes, weights, recipe.linear)
-    return weighting, partial(_finish, recipe, weighting, solved, prunes(recipe.linear, codes), layer)
+    return weighting, partial(_finish, recipe, weighting, solved, is_pruned, layer)
+
+
+def _check_size(n_features: int, n_classes: int) -> None:
+    """Of a table that is not pruned. Only naive Bayes on very many classes comes near the limit."""
+    if (size := 8 * n_features * (n_classes + 1 if n_classes > 2 else 2)) > MOST_BYTES:
+        raise ValueError(
+            f"A model of {n_features:,} features and {n_classes:,} classes would take {size >> 30} GiB, past the "
+            f"limit of {MOST_BYTES >> 30} GiB; lower max_features, or use an algorithm other than 'mnb'."
+        )
 
 
 def _finish(
