@@ -22,7 +22,7 @@ cdef class CharacterTable:
     cdef bint keeps_ascii
     cdef uint8_t case_bit
 
-    cdef uint64_t learn(self, uint32_t character) except 0 nogil
+    cdef uint64_t learn(self, uint32_t character) except 0 with gil
 
 
 cdef class Normaliser:

@@ -46,22 +46,22 @@ cdef class CharacterTable:
     def __dealloc__(self):
         free(self.entries)
 
-    cdef uint64_t learn(self, uint32_t character) except 0 nogil:
-        cdef uint64_t entry = self.entries[character]
-        if entry != UNKNOWN:
-            return entry
-        with gil:
-            if self.joins(chr(character)):
-                entry = JOINS
+    cdef uint64_t learn(self, uint32_t character) except 0 with gil:
+        cdef uint64_t entry = JOINS
+        if not self.joins(chr(character)):
+            spelling = self.spell(chr(character))
+            if len(spelling) > 7:
+                entry = TOO_LONG
             else:
-                spelling = self.spell(chr(character))
-                if len(spelling) > 7:
-                    entry = TOO_LONG
-                else:
-                    entry = int.from_bytes(spelling, "little")
-                    entry |= <uint64_t>(len(spelling) + 1) << 56
+                entry = int.from_bytes(spelling, "little")
+                entry |= <uint64_t>(len(spelling) + 1) << 56
         self.entries[character] = entry
         return entry
+
+
+cdef inline uint64_t entry_of(CharacterTable table, uint32_t character) except 0 nogil:
+    cdef uint64_t entry = table.entries[character]
+    return table.learn(character) if rarely(entry == UNKNOWN) else entry
 
 
 @cython.final
@@ -182,7 +182,7 @@ cdef int respell(Normaliser self, const unit* text, Py_ssize_t length) except -1
             i += 1
         self.length = out - self.out.data
         if i < stop:
-            if i > settled and self.table.learn(text[i]) == JOINS:
+            if i > settled and entry_of(self.table, text[i]) == JOINS:
                 i -= 1  # the character before is this mark's base: take its spelling back
                 self.length -= (entries[text[i]] >> 56) - 1
             i = settled = respell_cluster(self, text, i, length)
@@ -193,11 +193,11 @@ cdef Py_ssize_t respell_cluster(
     Normaliser self, const unit* text, Py_ssize_t start, Py_ssize_t length
 ) except -1 nogil:
     """Append the character at `start` with its marks, and return where they end."""
-    cdef uint64_t entry = self.table.learn(text[start]), hashed = mix(text[start] + 1)
+    cdef uint64_t entry = entry_of(self.table, text[start]), hashed = mix(text[start] + 1)
     cdef Py_ssize_t end = start + 1
     cdef Cluster* cluster
     cdef int way = 0
-    while end < min(length, start + <Py_ssize_t>LONGEST_CLUSTER) and self.table.learn(text[end]) == JOINS:
+    while end < min(length, start + <Py_ssize_t>LONGEST_CLUSTER) and entry_of(self.table, text[end]) == JOINS:
         hashed = mix(hashed + text[end])
         end += 1
     if end == start + 1 and entry > TOO_LONG:
