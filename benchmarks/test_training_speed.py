@@ -11,7 +11,7 @@ import fastsent
 from fastsent.features.extractor import extractor_of
 
 from . import peers
-from .memory import kilobytes
+from .scale import kilobytes
 from .workloads import names, workload
 
 NAME = names()[0]

@@ -1,6 +1,6 @@
-"""Feed mutated input to the tokeniser, the model loader or the rule reader. Run it on a sanitised build.
+"""Feed mutated input to the tokeniser, the model loader or a parser. Run it on a sanitised build.
 
-    .ci/sanitised python -m scripts.fuzz {text,model,rules} SECONDS [SEED]
+    .ci/sanitised python -m scripts.fuzz {text,model,rules,delimited,arff,lines} SECONDS [SEED]
 
 Input that raises anything but a ValueError, or gives a wrong answer, is printed, and the run stops.
 """
@@ -125,7 +125,9 @@ def rules_target() -> Target:
 
 
 def main(target: str, seconds: str, seed: str = "0") -> None:
-    once = {"text": text_target, "model": model_target, "rules": rules_target}[target]()
+    from .fuzz_files import TARGETS
+
+    once = {"text": text_target, "model": model_target, "rules": rules_target, **TARGETS}[target]()
     end = time.process_time() + float(seconds)
     for case in itertools.count(int(seed)):
         if time.process_time() > end:

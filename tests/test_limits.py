@@ -28,7 +28,8 @@ refused(r"texts\\[1\\] .* past the limit of 134,217,728", fastsent.Classifier(la
 """,
     "classes": """
 texts = ["dobar film"] * 1_000_000
-for work in fastsent.Classifier().fit, lambda *data: fastsent.cross_validate(fastsent.Classifier(), *data), fastsent.tune:
+validate = lambda *data: fastsent.cross_validate(fastsent.Classifier(), *data)
+for work in fastsent.Classifier().fit, validate, fastsent.tune:
     refused("1,000,000 different labels.* ids", work, texts, range(len(texts)))
 refused("at most 5,000", fastsent.Classifier().fit, texts, [row % 5001 for row in range(len(texts))])
 """,

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 from sklearn.model_selection import StratifiedKFold
 
 from .._checks import one_of
-from ..features.counts import Counts, are_late, originals
+from ..features.counts import Counts, originals
 from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
 from .calibration import Layer, fit_layer
 from .format import MOST_BYTES
@@ -112,9 +112,13 @@ def prunes(options: LinearOptions, codes: np.ndarray) -> bool:
 
 def pruned(coef: np.ndarray) -> csr_array:
     """Without the smallest weights, which together hold PRUNED_SHARE of the sum of squares."""
-    squares = np.sort(coef[coef != 0] ** 2)
-    least = squares[np.searchsorted(np.cumsum(squares), PRUNED_SHARE * squares.sum())] if len(squares) else 0
-    return csr_array((coef * (coef**2 >= least))[None])
+    squares = coef**2
+    ascending = np.sort(squares)
+    sums = np.cumsum(ascending)
+    kept = np.flatnonzero(
+        (squares >= ascending[np.searchsorted(sums, PRUNED_SHARE * sums[-1])]) & (coef != 0)
+    )
+    return csr_array((coef[kept], kept, [0, len(kept)]), (1, len(coef)))
 
 
 def calibrate(
