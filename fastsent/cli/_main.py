@@ -6,12 +6,14 @@ ValueError or OSError, and a missing extra by raising ImportError. Only the chos
 """
 
 import argparse
+import gc
 import io
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import NoReturn
 
@@ -72,8 +74,20 @@ def _drop_unwritten_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What is imported lives until the end. Searching it for garbage, then and at exit, slows a small job."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, by default the one in `sys.argv`, and return its exit status."""
+    is_program = argv is None
     argv = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # what is read by default is what is written, on Windows too
@@ -84,7 +98,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            args = _parser(argv[0]).parse_args(argv)
+            with _uncollected() if is_program else nullcontext():
+                args = _parser(argv[0]).parse_args(argv)
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:

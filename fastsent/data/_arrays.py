@@ -7,6 +7,7 @@ small job. The paths for lines, CSV and Parquet build their arrays from buffers 
 import datetime
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ def from_utf8(parts: Sequence[bytes], valid: np.ndarray | None = None) -> pa.Arr
 def strings(values: Iterable[Any]) -> pa.Array:
     """Values as strings, and None as null. A lone surrogate, which UTF-8 cannot hold, becomes "?"."""
     values = list(values)
+    with suppress(TypeError, UnicodeEncodeError):
+        return from_utf8(list(map(str.encode, values)))
     valid = np.array([value is not None for value in values]) if None in values else None
     return from_utf8(
         [b"" if value is None else str(value).encode(errors="replace") for value in values], valid
