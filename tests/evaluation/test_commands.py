@@ -109,6 +109,18 @@ def test_tune_saves_the_library_s_model_and_draws_the_trail(capsys):
     assert Page("out.html").tags.count("circle") == 4 * 3
 
 
+def test_predictions_keep_json_lines_as_they_were():
+    records = [
+        {"id": i if i % 2 else f"n{i}", "text": text, "label": label}
+        for i, (text, label) in enumerate(zip(TEXTS, LABELS, strict=True))
+    ]
+    Path("a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    run(f"evaluate a.jsonl {QUICK} --predictions p.jsonl")
+    written = list(map(json.loads, Path("p.jsonl").read_text().splitlines()))
+    assert [{key: row[key] for key in records[0]} for row in written] == records
+    assert list(written[0])[3:] == ["fold", "predicted", "margin"]
+
+
 def test_users_text_stays_text():
     markup = "</td></svg><script>alert(1)</script><img src=x onerror=alert(1)>"
     names = {"c0": "<script>a", "c1": "=1+1", "c2": '" onload="a'}

@@ -88,7 +88,7 @@ def _check_span(sheet: IO[bytes]) -> None:
         )
 
 
-def _checked(file: BinaryIO) -> BinaryIO:
+def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
         parts = [part for part in archive.infolist() if part.filename.lower().endswith(".xml")]
         if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
@@ -99,14 +99,15 @@ def _checked(file: BinaryIO) -> BinaryIO:
             if "sheet" in part.filename.lower():
                 with archive.open(part) as sheet:
                     _check_span(sheet)
-    file.seek(0)
-    return file
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
     calamine, file = _extra("python_calamine"), source.seekable()
     try:
-        rows = _sheet(calamine.CalamineWorkbook.from_filelike(_checked(file)), source.options)
+        if zipfile.is_zipfile(file):  # of anything else, such as a locked workbook, calamine says more
+            _check_size(file)
+        file.seek(0)
+        rows = _sheet(calamine.CalamineWorkbook.from_filelike(file), source.options)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"it cannot be read as a workbook: {error}") from None
     start, has_header = find_start(_as_strings(rows[:1000]), source.options)
