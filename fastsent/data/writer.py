@@ -80,7 +80,8 @@ def _sent_to_disk(batches: Iterable[pa.RecordBatch], file: BinaryIO) -> Iterator
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def _slices(table: pa.Table) -> list[pa.RecordBatch]:
+def _slices(table: Any) -> list[pa.RecordBatch]:
+    table = table if isinstance(table, pa.Table) else pa.table(table)  # which would cut a name at a NUL
     batches = table.to_batches(BLOCK_BYTES * len(table) // (table.nbytes + 1) + 1)
     return batches or [pa.RecordBatch.from_pylist([], table.schema)]
 
@@ -125,7 +126,7 @@ def write_tables(*outputs: tuple[Any, Path, str | None]) -> None:
 
 def _write(table: Any, path: str, format: str, files: ExitStack) -> None:
     is_whole = isinstance(table, dict) or hasattr(table, "columns")
-    batches: Iterable[pa.RecordBatch] = _slices(pa.table(table)) if is_whole else table
+    batches: Iterable[pa.RecordBatch] = _slices(table) if is_whole else table
     if (first := next(batches := iter(batches), None)) is None:
         raise ValueError("table has no batches, so its columns are not known; give at least an empty one")
     batches = chain([first], batches)
