@@ -4,7 +4,8 @@
     python -m benchmarks.paper FOLDER --show     # print what has finished so far
 
 FOLDER keeps a checkpoint for each cell. Table 10's best rows come first. Then every other cell gets a figure,
-the quick ones first, and then the rest of Table 10 gains one repeat at a time.
+the quick ones first; one that is far from the published figure gets half of the paper's repeats; and the rest of
+Table 10 gains one repeat at a time.
 """
 
 import argparse
@@ -225,6 +226,10 @@ class Runs:
         )
 
 
+def is_far(cell: Cell, result: "fastsent.Result | None") -> bool:
+    return bool(result and cell.published and abs(100 * result.mean - cell.published) > 1.5)
+
+
 def run_all(runs: Runs, tuned_repeats: int) -> None:
     cells = {
         title: [cell for row in rows.values() for cell in row] for title, (_, rows) in all_tables().items()
@@ -237,6 +242,9 @@ def run_all(runs: Runs, tuned_repeats: int) -> None:
     for cell in sorted(nbsvm + others, key=lambda cell: (bool(cell.grid), cell.corpus == THREE)):
         share = 1 if cell in nbsvm else tuned_repeats if cell.grid else 10
         runs.extend(cell, cell.repeats * share // 10)
+    for cell in others:
+        if cell.grid and is_far(cell, runs.result(cell)):
+            runs.extend(cell, cell.repeats // 2)
     for repeats in range(2, 11):
         for cell in nbsvm:
             runs.extend(cell, repeats)
@@ -256,8 +264,7 @@ def show(runs: Runs) -> None:
                 text += f" ({cell.published:.2f})" if cell.published else ""
                 if result and not result.is_fixed_split and len(result.scores) < cell.repeats:
                     text += f" ×{len(result.scores)}"
-                is_far = result and cell.published and abs(100 * result.mean - cell.published) > 1.5
-                texts.append(text + " †" * bool(is_far))
+                texts.append(text + " †" * is_far(cell, result))
             print(f"| {name} | {' | '.join(texts)} |")
             above = results
 

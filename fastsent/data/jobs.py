@@ -109,7 +109,7 @@ def classify_file(
     Parameters
     ----------
     source, destination : str or path
-        As for `TableReader` and `write_table`; "-" is a standard stream.
+        As for `fastsent.data.TableReader` and `write_table`; "-" is a standard stream.
     model : str, path, Model or fitted Classifier, optional
         As for `fastsent.classify`.
     probabilities : bool, default False
@@ -121,7 +121,7 @@ def classify_file(
     progress : callable, optional
         Called with the summary so far after each batch.
     **options
-        Those of `TableReader`, such as `text` and `encoding`.
+        Those of `fastsent.data.TableReader`, such as `text` and `encoding`.
 
     Examples
     --------

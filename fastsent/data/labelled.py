@@ -86,7 +86,7 @@ def _records(found: np.ndarray) -> str:
 
 
 def read_labelled(source: Path, **options: Any) -> Labelled:
-    """Read a file of texts and labels. The arguments are those of `TableReader`.
+    """Read a file of texts and labels. The arguments are those of `fastsent.data.TableReader`.
 
     Labels that differ only in letter case or spaces are one label. A record without a text is left out
     with a warning; a text without a label is an error. Records are counted from 1, below the header.

@@ -118,7 +118,7 @@ class TableReader:
 
 
 def read_table(source: Path, **options: Any) -> pa.Table:
-    """Read a whole file. The arguments are those of `TableReader`.
+    """Read a whole file. The arguments are those of `fastsent.data.TableReader`.
 
     Examples
     --------

@@ -62,13 +62,13 @@ def stem_file(
     Parameters
     ----------
     source, destination : str or path
-        As for `TableReader` and `write_table`; "-" is a standard stream.
+        As for `fastsent.data.TableReader` and `write_table`; "-" is a standard stream.
     stemmer : str, path or Stemmer, default "ljubesic-pandzic"
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without a table's ending, lines of text, CSV and JSON Lines stay
         as they are, and the rest is TSV.
     **options
-        Those of `TableReader`, such as `text` and `encoding`.
+        Those of `fastsent.data.TableReader`, such as `text` and `encoding`.
 
     Examples
     --------
