@@ -42,7 +42,7 @@ class LazyTable(dict):
 def unstyle(character):
     plain = normalize("NFKD", character)
     styled = category(character) in ("Lu", "Ll", "Lt", "Lm", "Lo", "Nd") or 0xFF01 <= ord(character) <= 0xFF5E
-    return plain if styled and plain[0] < "\x80" else character
+    return plain if styled and " " < plain[0] < "\x80" else character
 
 
 def set_apart(character, is_weka):

@@ -84,6 +84,7 @@ def names(text, **options):
 @settings(max_examples=300)
 @given(text=TEXTS)
 @example(text="")
+@example(text="\u037a\u0c56 \ufe70")  # letters that decompose into a space and a mark
 def test_compiled_features_match_the_baseline(name, text):
     assert compiled(text, name) == expected(text, name)
 

@@ -31,7 +31,7 @@ def unstyled(character: str) -> str:
     """Ligatures, digraphs and full-width or mathematical letters, as the Latin letters they stand for."""
     kind, plain = category(character), normalize("NFKD", character)
     is_styled = kind[0] == "L" or kind == "Nd" or "\uff01" <= character <= "\uff5e"
-    return plain if is_styled and plain[0].isascii() else character
+    return plain if is_styled and "!" <= plain[0] <= "~" else character
 
 
 class Alphabet:
