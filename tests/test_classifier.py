@@ -16,10 +16,12 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
+from threadpoolctl import threadpool_limits
 
 import fastsent
 from benchmarks.generated import generate
 from fastsent import NBSVM, Classifier, Vectorizer
+from fastsent.models import solvers
 
 ALGORITHMS = ["nbsvm", "nblr", "svm", "lr", "mnb"]
 API_CHECKS = """
@@ -290,3 +292,12 @@ def test_top_features_name_what_speaks_for_each_class():
     assert {name for name, _ in top["+"][:2]} == {"fine", "a fine"}
     assert "dull" in {name for name, _ in top["-"]}
     assert all(pairs[0][1] >= pairs[1][1] >= pairs[2][1] > 0 for pairs in top.values())
+
+
+def test_the_primal_solver_s_result_does_not_depend_on_blas_threads(monkeypatch):
+    monkeypatch.setattr(solvers, "DUAL_ITERATIONS", 1)
+    corpus, weights = generate(600, 60), []
+    for n_threads in 1, 2:
+        with threadpool_limits(n_threads):
+            weights.append(fastsent.Classifier("svm", C=100, calibration=None).fit(*corpus).coef_)
+    assert np.array_equal(*weights)

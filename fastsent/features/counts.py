@@ -42,8 +42,8 @@ def join_rows(
 def check_entries(n_entries: int) -> None:
     if n_entries > MOST_ENTRIES:
         raise ValueError(
-            f"The texts' matrix would have about {n_entries:,} entries, past LIBLINEAR's limit of "
-            f"{MOST_ENTRIES:,}; use fewer texts, or a narrower ngram_range."
+            f"The texts have about {n_entries:,} features, each text's counted separately. That is past "
+            f"LIBLINEAR's limit of {MOST_ENTRIES:,} entries in a matrix; use fewer texts, or a narrower ngram_range."
         )
 
 

@@ -3,9 +3,10 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
+from threadpoolctl import ThreadpoolController
 
 DUAL_ITERATIONS = 300
 QUICK_ENTRIES = 2_000_000  # on fewer, the dual solver takes under a second
@@ -25,6 +27,14 @@ _lock = threading.Lock()
 _random = np.random.RandomState()  # seeding it again is much quicker than making one for each fit
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS adds in an order that depends on its threads."""
+    with _thread_pools().limit(limits=1):
+        yield
 
 
 def solve(
@@ -49,21 +59,28 @@ def solve(
         model = LogisticRegression(
             alpha=1 / C, fit_intercept=False, solver="newton-cg", tol=1e-5 * min(tol, 0.1)
         )
-        coef = model.fit(matrix, target, weights).coef_[0]
+        with one_blas_thread():
+            coef = model.fit(matrix, target, weights).coef_[0]
         return coef[:-1], coef[-1] * bias
     shared = {"C": C, "fit_intercept": bias > 0, "intercept_scaling": bias or 1, "random_state": _random}
     solver = partial(LogisticRegression, solver="liblinear") if logistic else LinearSVC
 
-    def fit(**settings: Any) -> Any:
-        with _lock, config_context(assume_finite=True, skip_parameter_validation=True):
+    def fit(dual: bool, **settings: Any) -> Any:
+        with (
+            _lock,
+            config_context(assume_finite=True, skip_parameter_validation=True),
+            warnings.catch_warnings(),
+        ):
+            if dual:
+                warnings.simplefilter("ignore", ConvergenceWarning)
             _random.seed(seed)
-            return solver(**settings, **shared).fit(matrix, target, weights)
+            return solver(dual=dual, **settings, **shared).fit(matrix, target, weights)
 
-    dual = partial(fit, dual=True, tol=tol, max_iter=DUAL_ITERATIONS)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model = dual() if matrix.nnz < QUICK_ENTRIES else _interruptibly(dual)
+    first = partial(fit, dual=True, tol=tol, max_iter=DUAL_ITERATIONS)
+    model = first() if matrix.nnz < QUICK_ENTRIES else _interruptibly(first)
     if np.max(model.n_iter_) >= DUAL_ITERATIONS:
-        model = _interruptibly(partial(fit, dual=False, tol=1e-3 * min(tol, 1), max_iter=1000))
+        with one_blas_thread():
+            model = _interruptibly(partial(fit, dual=False, tol=1e-3 * min(tol, 1), max_iter=1000))
     return model.coef_[0], float(np.ravel(model.intercept_)[0])
 
 
