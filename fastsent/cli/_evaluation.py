@@ -29,7 +29,9 @@ def values_of(argument: str) -> dict[str, list[Any]]:
 
 
 def merged(parts: Sequence[dict[str, list[Any]]]) -> dict[str, list[Any]] | None:
-    return {name: values for part in parts for name, values in part.items()} or None
+    """A name that is given twice has the values of both."""
+    names = {name: None for part in parts for name in part}
+    return {name: [value for part in parts for value in part.get(name, [])] for name in names} or None
 
 
 def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> Any:
@@ -50,7 +52,10 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
         "--split-duplicates", action="store_true", help="let copies of a text fall in different folds"
     )
     group.add_argument(
-        "--scoring", default="accuracy", metavar="NAME", help="such as f1_macro (default: accuracy)"
+        "--scoring",
+        default="accuracy",
+        metavar="NAME",
+        help="such as f1_macro or f1:LABEL (default: accuracy)",
     )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="for the folds (default: 0)")
     group.add_argument(

@@ -22,6 +22,7 @@ from fastsent.cli._options import add_input
 from fastsent.data import Labelled, output_format, unique_names, write_table
 
 _ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
+_BASELINES = {"majority": "most_frequent", "random": "uniform"}
 Results = dict[str, "fastsent.Result"]
 
 
@@ -43,7 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="SYSTEM",
-        help="also test an algorithm, a preset or a change NAME=VALUE; with --model, a model; may be repeated",
+        help="also test an algorithm, a preset, a change NAME=VALUE, majority or random; with --model, a model; "
+        "may be repeated",
     )
     group = shared.add_reports(parser)
     group.add_argument("--csv", metavar="FILE", help="a row of figures for each fold of each system")
@@ -52,25 +54,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _systems(args: argparse.Namespace) -> dict[str, "fastsent.Classifier"]:
-    first = make_classifier(args)
-    systems = {" ".join(filter(None, [args.preset, args.algorithm])) or first.algorithm: first}
+def _systems(args: argparse.Namespace) -> dict[str, Any]:
+    from sklearn.dummy import DummyClassifier
+
+    first, named = make_classifier(args), shared.given(args, "algorithm", "language") | dict(args.set)
+    systems: dict[str, Any] = {
+        " ".join(filter(None, [args.preset, args.algorithm])) or first.algorithm: first
+    }
     for name in args.compare:
         if name in systems:
             raise ValueError(f"--compare {name} is already among the systems")
-        if "=" in name or name in _ALGORITHMS:
-            change = dict([_setting(name)]) if "=" in name else {"algorithm": name}
+        if name in _BASELINES:
+            systems[name] = DummyClassifier(strategy=_BASELINES[name])
+        elif "=" in name or name in _ALGORITHMS:
+            named |= (change := dict([_setting(name)]) if "=" in name else {"algorithm": name})
             systems[name] = make_classifier(args).set_params(**change)
         else:
             try:
                 systems[name] = fastsent.Classifier.preset(name)
             except ValueError as error:
-                raise ValueError(
-                    f"--compare takes {', '.join(_ALGORITHMS)}, NAME=VALUE or a preset: {error}"
-                ) from None
-    for system in systems.values():  # a wrong value is found before the first system's run
-        system.recipe(), system.text_options(None)
+                choices = ", ".join([*_ALGORITHMS, *_BASELINES])
+                raise ValueError(f"--compare takes {choices}, NAME=VALUE or a preset: {error}") from None
+    for name in named.keys() & (shared.merged(args.grid) or {}):
+        raise ValueError(
+            f"{name} is in --grid, which would replace the value that it is also given; drop one"
+        )
+    for name in systems.keys() - _BASELINES:  # a wrong value is found before the first system's run
+        systems[name].recipe(), systems[name].text_options(None)
     return systems
+
+
+def _options_for(name: str, options: dict[str, Any]) -> dict[str, Any]:
+    return options | {"grid": None} if name in _BASELINES else options
 
 
 def _test_models(args: argparse.Namespace) -> tuple[Results, Labelled]:
@@ -95,7 +110,10 @@ def _test_split(args: argparse.Namespace) -> tuple[Results, Labelled]:
     options |= {"train": (data.texts, data.labels), "test": shared.as_known(args.test, tested, data.labels)}
     if args.dev is not None:
         options["dev"] = shared.as_known(args.dev, shared.read(args.dev, args), data.labels)
-    return {name: fastsent.evaluate(system, **options) for name, system in systems.items()}, tested
+    results = {
+        name: fastsent.evaluate(system, **_options_for(name, options)) for name, system in systems.items()
+    }
+    return results, tested
 
 
 def _cross_validate(args: argparse.Namespace) -> tuple[Results, Labelled]:
@@ -103,7 +121,9 @@ def _cross_validate(args: argparse.Namespace) -> tuple[Results, Labelled]:
     systems, data, results = _systems(args), shared.read(args.input, args), {}
     options = shared.protocol(args, data) | shared.given(args, "folds", "repeats", "inner_folds")
     for (name, system), path in zip(systems.items(), _checkpoints(args), strict=True):
-        results[name] = fastsent.cross_validate(system, data.texts, data.labels, checkpoint=path, **options)
+        results[name] = fastsent.cross_validate(
+            system, data.texts, data.labels, checkpoint=path, **_options_for(name, options)
+        )
     return results, data
 
 

@@ -23,7 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     group = parser.add_argument_group("the search")
     group.add_argument(
-        "--preset", metavar="NAME", help="start from this preset, or from 'default' (default: weka)"
+        "--preset",
+        metavar="NAME",
+        help="start from this preset, or from 'default' (default: the paper's start)",
     )
     add_settings(group, "fix a parameter")
     group.add_argument(

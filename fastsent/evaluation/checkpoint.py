@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +12,28 @@ import sklearn
 
 from .. import __version__
 from .._atomic import write_json
+from ..features.settings import TextEstimator
 from .folds import Dataset
+from .measures import Scoring, digest_of
 from .search import Outcome
 
 FORMAT = "fastsent checkpoint 1"
 
 
-def identify(data: Dataset, estimator: Any, **settings: Any) -> dict[str, str]:
+def identify(data: Dataset, candidates: Sequence[Any], scoring: Scoring, **settings: Any) -> dict[str, str]:
     """A digest of each thing that decides a fold's outcome."""
+    estimator = candidates[0]
+    # A stemmer may be given as a path, and the file may change.
+    readers = (part for each in candidates for part in (each, *each.get_params().values()))
+    stemmers = (part.text_options(None).stemmer for part in readers if isinstance(part, TextEstimator))
     parameters = {name: value for name, value in estimator.get_params(deep=False).items() if name != "n_jobs"}
     parts = {
         "texts": data.texts,
         "labels": (data.classes.tolist(), data.codes),
         "groups": data.groups,
-        "estimator": (type(estimator).__name__, {name: joblib.hash(v) for name, v in parameters.items()}),
+        "estimator": (type(estimator).__name__, {name: digest_of(v) for name, v in parameters.items()}),
+        "stemmer's rules": sorted({stemmer.table for stemmer in stemmers if stemmer}),
+        "scoring": digest_of(scoring),
         "versions of fastsent or scikit-learn": (__version__, sklearn.__version__),
         **settings,
     }

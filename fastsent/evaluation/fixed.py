@@ -14,8 +14,9 @@ from .._checks import whole
 from ..models.loading import as_model
 from ..models.model import Model
 from .folds import Dataset, as_rows, checked_seed, count_rows, dataset_of, number_copies
+from .measures import Scoring, check_scoring
 from .results import Result
-from .search import Grid, Scoring, Search, Workers, best, check_scoring, configured, outcome_of, settings_of
+from .search import Grid, Search, Workers, best, configured, outcome_of, settings_of
 
 Part = tuple[Texts, Any]
 
@@ -74,7 +75,6 @@ def evaluate(
         outcome, trained = outcome_of(0, scoring, fitted, data.texts, data, rows["test"]), rows["test"]
     else:
         candidates = [configured(estimator, setting, seed) for setting in settings]
-        # Copies matter only to folds, and finding them takes as long as a fit.
         in_folds = group_duplicates and dev is None and len(settings) > 1
         data = dataset_of(*_pair("train", train), groups, in_folds)
         name, trained = check_scoring(scoring, data.classes), np.arange(len(data.codes))

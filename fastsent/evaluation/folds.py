@@ -13,6 +13,7 @@ from .._batches import as_list, batches
 from .._checks import flag, whole
 from .._ext.batch import is_missing
 from ..features.labels import encode_labels
+from ..features.words import fingerprints
 
 Split = tuple[np.ndarray, np.ndarray]  # the training rows and the test rows
 
@@ -118,10 +119,8 @@ def count_rows(texts: Any) -> int:
 
 
 def number_copies(texts: Any) -> np.ndarray:
-    """The same number for texts that differ in letter case and white space at most."""
-    if not isinstance(texts, list):
-        return np.arange(count_rows(texts))
-    return number(" ".join(text.casefold().split()) if isinstance(text, str) else "" for text in texts)
+    """The same number for copies of a text."""
+    return number(fingerprints(texts).tolist()) if isinstance(texts, list) else np.arange(count_rows(texts))
 
 
 def number(keys: Iterable[Hashable]) -> np.ndarray:

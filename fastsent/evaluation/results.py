@@ -10,36 +10,15 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.stats import binomtest
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from .._atomic import atomic_write, write_json
+from .measures import AVERAGES, MEASURES, confusion_of, measures, summary
 from .search import Outcome
 from .tables import Table, describe, show
 
-MEASURES = ("precision", "recall", "f1")
-AVERAGES = ("macro", "weighted", "micro")
+FORMAT = "fastsent result 1"
 MOST_SHOWN_CONFUSED = 12  # classes; more are listed by the pairs most often confused
 MOST_SHOWN_ROWS = 10
-
-
-def _measures(confusion: np.ndarray, average: str | None) -> dict[str, Any]:
-    """A class that is never predicted has a precision of 0. One that is never met is left out of averages."""
-    true, predicted = np.nonzero(confusion)
-    found = precision_recall_fscore_support(
-        true,
-        predicted,
-        labels=None if average else np.arange(len(confusion)),
-        average=average,
-        sample_weight=confusion[true, predicted],
-        zero_division=0,
-    )
-    return {name: np.asarray(value).tolist() for name, value in zip(MEASURES, found, strict=False)}
-
-
-def _summary(confusion: np.ndarray) -> dict[str, float]:
-    cells = np.nonzero(confusion)
-    macro = {f"macro_{name}": value for name, value in _measures(confusion, "macro").items()}
-    return {"accuracy": float(accuracy_score(*cells, sample_weight=confusion[cells])), **macro}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +47,7 @@ class Result:
     per_class : dict
         For each label: "precision", "recall", "f1", and "texts", the number that have it.
     averages : dict
-        "macro", "weighted" and "micro" precision, recall and F1.
+        "macro", "weighted" and "micro" precision, recall and F1. A class that no tested text has is not in the first.
     baselines : dict
         Accuracy and macro averages for "majority", which answers with the training texts' commonest label,
         and for "random", the expectation of a uniform guess.
@@ -135,15 +114,15 @@ class Result:
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        return self._confusion(self._true, self._predicted)
+        return confusion_of(self._true, self._predicted, len(self.classes))
 
     @property
     def accuracy(self) -> float:
-        return _summary(self.confusion)["accuracy"]
+        return summary(self.confusion)["accuracy"]
 
     @property
     def per_class(self) -> dict[Any, dict[str, float]]:
-        columns = {**_measures(self.confusion, None), "texts": self._sizes(self._true).tolist()}
+        columns = {**measures(self.confusion, None), "texts": self._sizes(self._true).tolist()}
         return {
             label: {name: column[code] for name, column in columns.items()}
             for code, label in enumerate(self.classes.tolist())
@@ -151,7 +130,7 @@ class Result:
 
     @property
     def averages(self) -> dict[str, dict[str, float]]:
-        return {average: _measures(self.confusion, average) for average in AVERAGES}
+        return {average: measures(self.confusion, average) for average in AVERAGES}
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
@@ -160,7 +139,7 @@ class Result:
             tested = self._sizes(self._true[self.folds[repeat] == fold])
             trained = sizes - tested if self._trained is None else self._sizes(self._trained)
             majority[:, trained.argmax()] += tested
-        return {"majority": _summary(majority), "random": _summary(np.outer(sizes, np.ones(len(sizes))))}
+        return {"majority": summary(majority), "random": summary(np.outer(sizes, np.ones(len(sizes))))}
 
     def mistakes(self, n: int = 20) -> np.ndarray:
         """The rows of the first repeat's `n` most confident mistakes, worst first."""
@@ -172,7 +151,7 @@ class Result:
         names = "scoring mean std accuracy averages baselines classes confusion n_seen scores chosen"
         fields = {name: getattr(self, name) for name in f"{names} labels folds predictions margins".split()}
         per_class = [{"label": label, **row} for label, row in self.per_class.items()]
-        return plain({**fields, "per_class": per_class})
+        return plain({"format": FORMAT, **fields, "per_class": per_class})
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
         """Write `to_dict()` to a file."""
@@ -193,11 +172,11 @@ class Result:
         rows = []
         for repeat, fold in np.ndindex(self.scores.shape):
             tested = self.folds[repeat] == fold
-            confusion = self._confusion(self._true[tested], self._predicted[repeat, tested])
+            confusion = confusion_of(self._true[tested], self._predicted[repeat, tested], len(self.classes))
             row = {"repeat": repeat + 1, "fold": fold + 1, "texts": int(tested.sum())}
-            row |= {"score": float(self.scores[repeat, fold]), **_summary(confusion)}
+            row |= {"score": float(self.scores[repeat, fold]), **summary(confusion)}
             # No cell begins with a user's text, so a spreadsheet has nothing to run.
-            for name, values in _measures(confusion, None).items():
+            for name, values in measures(confusion, None).items():
                 row |= {f"{name} {label}": value for label, value in zip(self.classes, values, strict=True)}
             rows.append({**row, "setting": describe(self.chosen[repeat][fold])})
         return rows
@@ -233,7 +212,7 @@ class Result:
         def percent(values: Any) -> list[str]:
             return [f"{100 * value:.2f}" for value in values]
 
-        systems = {"this classifier": _summary(self.confusion)}
+        systems = {"this classifier": summary(self.confusion)}
         systems |= {f"{name} baseline": row for name, row in self.baselines.items()}
         by_class = [
             [str(c), *percent(row[m] for m in MEASURES), f"{row['texts']:,}"]
@@ -273,10 +252,6 @@ class Result:
 
     def _sizes(self, codes: np.ndarray) -> np.ndarray:
         return np.bincount(codes, minlength=len(self.classes))
-
-    def _confusion(self, true: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        n = len(self.classes)
-        return np.bincount((true * n + predicted).ravel(), minlength=n * n).reshape(n, n)
 
     def __str__(self) -> str:
         return f"{self.headline()}\n\n{show(self.tables())}"

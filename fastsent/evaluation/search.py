@@ -3,28 +3,27 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from functools import cache
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
 from sklearn.utils.parallel import Parallel, delayed
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from .._batches import as_list, count_workers
+from .._batches import count_workers
 from .._checks import flag, wrong
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
+from ..models.solvers import one_blas_thread
 from .folds import Dataset, Split
+from .measures import Scoring, as_usual, codes_of, score
 from .sharing import SharedTrainer
 
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]] | None
-Scoring = str | Callable[[Any, Any, Any], float]
 
 PAPER_GRID: dict[str, list[Any]] = {
     "C": [0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0],
@@ -55,12 +54,7 @@ class PlainTrainer:
     ) -> Iterator[tuple[int, Any, Any]]:
         seen, unseen = (_safe_indexing(self.data.texts, rows) for rows in (train, test))
         for i in which:
-            yield i, clone(self.estimators[i]).fit(seen, _as_usual(self.data.labels(train))), unseen
-
-
-def _as_usual(labels: np.ndarray) -> np.ndarray:
-    """scikit-learn sorts labels for every metric, and is slow at that with Python's own strings."""
-    return np.array(labels.tolist()) if labels.dtype == object else labels
+            yield i, partial(clone(self.estimators[i]).fit, seen, as_usual(self.data.labels(train))), unseen
 
 
 def settings_of(grid: Grid) -> list[dict[str, Any]]:
@@ -81,37 +75,10 @@ def configured(estimator: Any, setting: Mapping[str, Any], seed: int) -> Any:
     return copy.set_params(**{name: seed for name in unseeded if name.split("__")[-1] == "random_state"})
 
 
-def check_scoring(scoring: Scoring, classes: np.ndarray) -> str:
-    """Its name."""
-    if callable(scoring):
-        return getattr(scoring, "__name__", "score")
-    if scoring not in get_scorer_names():
-        raise wrong("scoring", scoring, "a scikit-learn scorer or its name, such as 'accuracy' or 'f1_macro'")
-    if scoring in ("f1", "precision", "recall", "jaccard") and (
-        len(classes) > 2 or 1 not in classes.tolist()
-    ):
-        raise ValueError(f"scoring={scoring!r} is for two labels, of which one is 1; use '{scoring}_macro'.")
-    if scoring == "roc_auc" and len(classes) > 2:
-        raise ValueError("scoring='roc_auc' is for two classes; use 'roc_auc_ovr'.")
-    return scoring
-
-
-def score(scoring: Scoring, fitted: Any, inputs: Any, labels: np.ndarray) -> float:
-    if scoring == "accuracy":  # scikit-learn's checks would take as long as a small fit
-        return float(np.mean(fitted.predict(inputs) == labels))
-    return float(get_scorer(scoring)(fitted, inputs, labels))
-
-
 def outcome_of(
     choice: int, scoring: Scoring, fitted: Any, inputs: Any, data: Dataset, rows: np.ndarray
 ) -> Outcome:
-    code_of = {label: code for code, label in enumerate(data.classes.tolist())}
-    try:
-        predicted = np.array([code_of[label] for label in as_list(fitted.predict(inputs))], np.int32)
-    except KeyError as error:
-        raise ValueError(
-            f"The estimator predicted {error}, which is not a label; use a classifier."
-        ) from None
+    predicted = codes_of(fitted.predict(inputs), data.classes)
     if hasattr(fitted, "decision_function"):
         scores = np.asarray(fitted.decision_function(inputs))
     else:
@@ -119,8 +86,8 @@ def outcome_of(
             fitted.predict_proba(inputs) if hasattr(fitted, "predict_proba") else np.full(len(rows), np.nan)
         )
     margins = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores)[:, -2:], axis=1)
-    labels = _as_usual(data.labels(rows))
-    return Outcome(choice, score(scoring, fitted, inputs, labels), predicted, margins.astype(np.float32))
+    reached = score(scoring, fitted, inputs, data.classes, data.codes[rows])
+    return Outcome(choice, reached, predicted, margins.astype(np.float32))
 
 
 class Search:
@@ -138,12 +105,12 @@ class Search:
 
     def scores(self, which: Sequence[int], train: np.ndarray, test: np.ndarray) -> np.ndarray:
         """A score for every candidate: NaN for those not asked for, and for those that leave no features."""
-        scores, labels = np.full(self.size, np.nan), _as_usual(self.data.labels(test))
+        scores, true = np.full(self.size, np.nan), self.data.codes[test]
         # A grid's far corners would warn thousands of times. The chosen setting still does, when it is tested.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for i, fitted, inputs in self.trainer.fits(which, train, test):
+            for i, fit, inputs in self.trainer.fits(which, train, test):
                 with suppress(NoFeaturesError):
-                    scores[i] = score(self.scoring, fitted, inputs, labels)
+                    scores[i] = score(self.scoring, fit(), inputs, self.data.classes, true)
         return scores
 
     def mean_scores(self, splits: Sequence[Split], workers: "Workers") -> np.ndarray:
@@ -159,8 +126,8 @@ class Search:
         return table.mean(axis=1)
 
     def test(self, choice: int, train: np.ndarray, test: np.ndarray) -> Outcome:
-        _, fitted, inputs = next(self.trainer.fits([choice], train, test))
-        return outcome_of(choice, self.scoring, fitted, inputs, self.data, test)
+        _, fit, inputs = next(self.trainer.fits([choice], train, test))
+        return outcome_of(choice, self.scoring, fit(), inputs, self.data, test)
 
     def nested(self, fold_of: np.ndarray, fold: int, inner_folds: int, seed: int) -> Outcome:
         """Choose by cross-validation inside the other folds, then test on this one."""
@@ -201,10 +168,6 @@ class Workers:
                 bar.update()
 
 
-_thread_pools = cache(ThreadpoolController)
-
-
 def _run(key: Any, work: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
-    # BLAS adds in an order that depends on its threads, which joblib sets by the number of workers.
-    with _thread_pools().limit(limits=1):
+    with one_blas_thread():  # joblib would set its threads by the number of workers
         return key, work(*arguments)

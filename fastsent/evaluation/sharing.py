@@ -47,7 +47,8 @@ def _reads_texts(classifier: Classifier) -> tuple[bool, bool]:
 
 def _setting(classifier: Classifier, is_short: bool) -> _Setting:
     recipe = classifier.recipe(is_short)
-    corpus = classifier.text_options(None), _reads_texts(classifier), repr(classifier.class_weight)
+    automatic = _reads_texts(classifier), is_auto(classifier.stemmer)
+    corpus = classifier.text_options(None), automatic, repr(classifier.class_weight)
     problem = recipe.weighting, replace(recipe.linear, C=1, beta=1, fit_intercept=True, tol=1, random_state=0)
     return _Setting(classifier, recipe, corpus, problem, replace(recipe.linear, beta=1))
 
@@ -85,7 +86,7 @@ class SharedTrainer:
     def fits(
         self, which: Iterable[int], train: np.ndarray, test: np.ndarray
     ) -> Iterator[tuple[int, Any, Any]]:
-        """For each of these settings, in any order: its number, a fitted estimator, and its input for `test`."""
+        """For each of these settings, in any order: its number, a function that fits it, and its input for `test`."""
         settings = self.settings[are_short(self.lengths[train])]
         classes, codes = self.data.classes, self.data.codes[train]
         step = max(1, MOST_MARGINS // (len(self.data.codes) * (len(classes) - 1)))
@@ -95,7 +96,7 @@ class SharedTrainer:
             rows, weights = train[weights > 0], weights[weights > 0]
             split = *self._counts(classifier, rows), self.data.codes, rows, weights, test
             for i in (i for i in group if settings[i].recipe.rival):
-                yield i, _Answers(_Alone([settings[i]], *split), 0, classes), test
+                yield i, partial(_Answers, _Alone([settings[i]], *split), 0, classes), test
             shareable = [i for i in group if not settings[i].recipe.rival]
             for alike in _grouped(shareable, lambda i: settings[i].problem):
                 alike = [i for same in _grouped(alike, lambda i: settings[i].solution) for i in same]
@@ -103,7 +104,7 @@ class SharedTrainer:
                     part = alike[start : start + step]
                     batch = _Batch([settings[i] for i in part], *split)
                     for place, i in enumerate(part):
-                        yield i, _Answers(batch, place, classes), test
+                        yield i, partial(_Answers, batch, place, classes), test
 
 
 class _Batch:

@@ -10,8 +10,11 @@ from scipy import stats
 from .._checks import one_of, wrong
 from .._display import printable
 from .folds import number
+from .measures import codes_of, counted
 from .results import Result
 from .tables import Table, show
+
+ROUNDING = 1e-9  # equal scores may be this far apart
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,8 @@ def compare(a: Result, b: Result, *, confidence: float = 0.95) -> Comparison:
     """The paired corrected resampled t-test of two cross-validations on the same folds.
 
     Folds share training texts, so their scores are not independent; the correction (Nadeau and Bengio, 2003;
-    Bouckaert and Frank, 2004) widens the variance for that. Two accuracies on one fixed test set are compared
-    by a plain paired t-test over its texts.
+    Bouckaert and Frank, 2004) widens the variance for that. Two scores on one fixed test set are compared
+    by a paired t-test over its texts.
 
     Parameters
     ----------
@@ -97,20 +100,41 @@ def compare(a: Result, b: Result, *, confidence: float = 0.95) -> Comparison:
         )
     if not a.is_fixed_split:
         differences, overlap = (a.scores - b.scores).ravel(), 1 / (a.scores.shape[1] - 1)  # n_test / n_train
-    elif a.scoring == "accuracy" and len(a.labels) > 1:
-        differences, overlap = np.subtract(*(r.predictions[0] == r.labels for r in (a, b)), dtype=float), 0
+    elif _has_shares(a):
+        differences, overlap = _shares(a) - _shares(b), 0
     else:
         raise ValueError(
-            "A fixed split is compared text by text, which takes scoring='accuracy' and several texts."
+            "A fixed split is compared text by text, which takes several texts, and accuracy, precision, recall "
+            "or F1 as the scoring."
         )
-    n, mean = len(differences), float(differences.mean())
-    varies = np.ptp(differences) > 1e-12 or np.isnan(mean)  # equal differences may still be rounded apart
+    n, mean = len(differences), 0.0 if abs(a.mean - b.mean) < ROUNDING else a.mean - b.mean
+    varies = np.ptp(differences) > ROUNDING or np.isnan(mean)
     error = float(np.sqrt((1 / n + overlap) * differences.var(ddof=1))) * bool(varies)
     t = mean / error if varies else mean and float(np.copysign(np.inf, mean))
     reach = float(stats.t.ppf((1 + confidence) / 2, n - 1)) * error
     return Comparison(
         mean, (mean - reach, mean + reach), confidence, t, n - 1, float(2 * stats.t.sf(abs(t), n - 1))
     )
+
+
+def _has_shares(result: Result) -> bool:
+    return len(result.labels) > 1 and counted(result.scoring, result.classes) is not None
+
+
+def _shares(result: Result) -> np.ndarray:
+    """What each text adds to a fixed split's score: its jackknife pseudo-value, which for accuracy is 0 or 1."""
+    of_confusion, confusion, n = (
+        counted(result.scoring, result.classes),
+        result.confusion.copy(),
+        len(result.labels),
+    )
+    assert of_confusion
+    shares = np.zeros(confusion.shape)
+    for cell in zip(*np.nonzero(confusion), strict=True):
+        confusion[cell] -= 1
+        shares[cell] = n * result.mean - (n - 1) * of_confusion(confusion)
+        confusion[cell] += 1
+    return shares[codes_of(result.labels, result.classes), codes_of(result.predictions[0], result.classes)]
 
 
 def compare_all(
@@ -156,7 +180,7 @@ def comparison_tables(results: Mapping[str, Result]) -> dict[str, Table]:
     """Each system's score, and its test against the first."""
     (base, first), *_ = results.items()
     rows = {name: [str(name), result.format(result.mean)] for name, result in results.items()}
-    if first.is_fixed_split and (first.scoring != "accuracy" or len(first.labels) < 2):
+    if first.is_fixed_split and not _has_shares(first):
         return {"Systems": [["", first.scoring], *rows.values()]}
     rows[base] += [""] * 5
     for (name, _), found in compare_all(results, against=base).items():

@@ -8,14 +8,15 @@ import numpy as np
 
 from .._batches import Texts
 from .._checks import whole, wrong
+from ..language.stemmer import STEMMERS
 from ..models.classifier import Classifier
 from .fixed import Part, checked_part, evaluate
 from .folds import Dataset, Folds, checked_seed, dataset_of, splits_of
+from .measures import Scoring, check_scoring
 from .results import Result, plain
-from .search import Grid, Scoring, Search, Workers, best, check_scoring, configured, settings_of
+from .search import Grid, Search, Workers, best, configured, settings_of
 from .tables import Table, describe, show
 
-STEMMERS = ["keselj-sipka-optimal", "keselj-sipka-greedy", "milosevic", "ljubesic-pandzic"]
 # The paper's steps. The values that it starts from are here too, for a search that starts elsewhere.
 STEPS: dict[str, list[Any]] = {
     "negation": [0, "punctuation", 1, 2, 3, 5, 10],
@@ -26,7 +27,7 @@ STEPS: dict[str, list[Any]] = {
     "values": ["presence", "counts", "log"],
     "idf": [False, True],
     "normalize": [None, "mean"],
-    "stemmer": [None, *STEMMERS],
+    "stemmer": [None, *reversed(STEMMERS)],
     "ngram_range": [(1, 1), (1, 2), (1, 3)],
 }
 UNTUNED = "untuned Classifier()"
@@ -103,7 +104,7 @@ class Tuning:
         """Plain Python values, with the parameters of `best` and without the texts."""
         found = {name: getattr(self, name) for name in ("settings", "finalists", "winner")}
         found |= {"trail": [step._asdict() for step in self.trail], "best": self.best.get_params()}
-        return plain(found) | {"estimate": self.estimate.to_dict()}
+        return {"format": "fastsent tuning 1"} | plain(found) | {"estimate": self.estimate.to_dict()}
 
     def __str__(self) -> str:
         return f"{show(self.tables())}\n\n{self.headline()}\n\nUnseen by the search: {self.estimate}"
@@ -189,8 +190,12 @@ def tune(
     else:
         test_texts, codes = checked_part("test", test, data.classes)
         test = test_texts, data.classes[codes]
-    steps = _checked_steps(_usual_steps(base, data) if steps is None else steps, base, settings)
-    splits, variants = list(splits_of(Folds(folds, repeats, seed).deal(data))), settings_of(grid)
+    variants = settings_of(grid)
+    taken = [*settings, *{name for variant in variants for name in variant}]
+    if steps is None:
+        steps = {name: values for name, values in _usual_steps(base, data).items() if name not in taken}
+    steps = _checked_steps(steps, base, taken)
+    splits = list(splits_of(Folds(folds, repeats, seed).deal(data)))
 
     def compete(title: str, entries: list[list[Classifier]]) -> list[tuple[float, Classifier]]:
         """Each entry's best score, and the classifier that reached it."""
@@ -240,15 +245,17 @@ def _usual_steps(base: Classifier, data: Dataset) -> dict[str, list[Any]]:
 
 
 def _checked_steps(
-    steps: Mapping[str, Sequence[Any]], base: Classifier, fixed: Mapping[str, Any]
+    steps: Mapping[str, Sequence[Any]], base: Classifier, taken: list[str]
 ) -> dict[str, Sequence[Any]]:
-    """A wrong value is found now, and not when its turn comes."""
-    if not isinstance(steps, Mapping) or "algorithm" in {*steps, *fixed}:
+    """A wrong value is found now, and not when its turn comes. `taken` are fixed, or in the grid."""
+    if not isinstance(steps, Mapping) or "algorithm" in [*steps, *taken]:
         raise ValueError(
             "steps must be a dict from parameter to values; name algorithms in `algorithms` alone."
         )
+    if twice := [name for name in taken if [*steps, *taken].count(name) > 1]:
+        raise ValueError(f"{twice[0]} may be fixed, in a step or in the grid, but in only one of these.")
     for name, values in steps.items():
         for change in settings_of({name: values}) if not isinstance(values, list) or values else []:
             candidate = configured(base, change, 0)
             candidate.recipe(), candidate.text_options(None)
-    return {name: values for name, values in steps.items() if len(values) and name not in fixed}
+    return {name: values for name, values in steps.items() if len(values)}

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from pickle import PicklingError
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from .._batches import Texts
 from .._checks import whole
 from .checkpoint import Checkpoint, identify
 from .folds import Folds, checked_seed, dataset_of
+from .measures import Scoring, check_scoring
 from .results import Result
-from .search import Grid, Scoring, Search, Workers, check_scoring, configured, settings_of
+from .search import Grid, Search, Workers, configured, settings_of
 
 
 def cross_validate(
@@ -51,13 +53,15 @@ def cross_validate(
     groups : array-like of shape (n_texts,), default=None
         Texts of one group, such as an author or a film, share a fold, inner or outer.
     scoring : str or callable, default="accuracy"
-        A scikit-learn scorer or its name. A callable makes even a `Classifier` be fitted anew each time.
+        A scikit-learn scorer or its name; or "f1:LABEL" for one class, and likewise precision and recall.
+        A callable makes even a `Classifier` be fitted anew each time.
     random_state : int, default=0
         Runs with the same data, `folds` and seed have the same folds, and can be compared.
     n_jobs : int, default=-1
         Worker processes; -1 is all cores. The result does not depend on it.
     group_duplicates : bool, default=True
-        Keep texts that differ only in letter case and white space in one fold. Published figures mostly don't.
+        Keep copies in one fold, also in another letter case, spacing or Serbian script, or without diacritics.
+        Published figures mostly don't.
     checkpoint : str or path, default=None
         A file that keeps each finished fold. The same call resumes from it, with any number of repeats;
         other data or settings are refused.
@@ -83,8 +87,14 @@ def cross_validate(
     name, fold_of = check_scoring(scoring, data.classes), Folds(folds, repeats, seed).deal(data)
     store = None
     if checkpoint is not None:
-        protocol = {"folds": folds, "inner_folds": inner_folds, "scoring": scoring, "random_state": seed}
-        store = Checkpoint(checkpoint, identify(data, candidates[0], grid=settings, **protocol))
+        protocol = {"folds": folds, "inner_folds": inner_folds, "random_state": seed}
+        try:
+            identity = identify(data, candidates, scoring, grid=settings, **protocol)
+        except PicklingError as error:
+            raise ValueError(
+                f"A checkpoint needs settings that can be pickled, so no lambda inside them: {error}"
+            ) from None
+        store = Checkpoint(checkpoint, identity)
     done = store.done if store else {}
     keys = list(np.ndindex(repeats, folds))
     if tasks := {key: (fold_of[key[0]], key[1], inner_folds, seed) for key in keys if key not in done}:

@@ -1,30 +1,48 @@
 """Corpus statistics in words: tokens other than punctuation, lower-cased, in Latin script, unstemmed."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from .._batches import Texts, batches
-from .._ext.sparse import sum_marked
+from .._ext.sparse import fingerprint_rows, sum_marked
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import LANGUAGES
-from .counts import WORD, join_rows, kinds_of
-from .extractor import Extractor
+from .counts import WORD, Counts, join_rows, kinds_of
+from .extractor import Extractor, extractor_of
 from .options import TextOptions
 
 
-def _extractor() -> Extractor:
-    letters = LANGUAGES["serbian"].letters
-    return Extractor(TextOptions("serbian", letters, (), None, "fastsent", True, 0, (1, 1), (), False))
+def _extractor(longest: int = 1, keep_diacritics: bool = True) -> Extractor:
+    plain = {"tokenizer": "fastsent", "lowercase": True, "negation": 0, "prefixes": (), "second_half": False}
+    return extractor_of(
+        TextOptions.of(LANGUAGES["serbian"], None, keep_diacritics, ngram_range=(1, longest), **plain)
+    )
+
+
+def _counted(extractor: Extractor, texts: Texts) -> Iterator[tuple[Counts, np.ndarray]]:
+    """Batch by batch, so that memory stays flat: the counts, and all of their row numbers."""
+    for batch in batches(texts):
+        vocabulary = Vocabulary()
+        rows = join_rows([extractor.run(count_rows, batch, vocabulary, True)])
+        yield Counts(*rows, vocabulary.keys()), np.arange(batch.size)
 
 
 def count_words(texts: Texts) -> np.ndarray:
     """The number of words in each text."""
-    extractor, totals = _extractor(), []
-    for batch in batches(texts):
-        vocabulary = Vocabulary()
-        rows = join_rows([extractor.run(count_rows, batch, vocabulary, True)])
-        limits = np.where(kinds_of(vocabulary.keys()) == WORD, 1 << 32, 0)
-        totals.append(sum_marked(*rows, np.arange(batch.size), limits))
-    return np.concatenate(totals)
+    parts = _counted(_extractor(), texts)
+    return np.concatenate(
+        [
+            sum_marked(*counts[:3], rows, np.where(kinds_of(counts.keys) == WORD, 1 << 32, 0))
+            for counts, rows in parts
+        ]
+    )
+
+
+def fingerprints(texts: Texts) -> np.ndarray:
+    """The same hash for texts that have the same tokens and pairs of tokens, once diacritics are gone too."""
+    parts = _counted(_extractor(2, keep_diacritics=False), texts)
+    return np.concatenate([fingerprint_rows(*counts[:2], counts.keys, rows) for counts, rows in parts])
 
 
 def count_distinct_words(texts: Texts) -> int:

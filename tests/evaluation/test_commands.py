@@ -151,6 +151,12 @@ def test_users_text_stays_text():
         ("evaluate a.csv --compare C=0", "C is 0"),
         ("evaluate a.csv --group author", "author"),
         ("evaluate a.csv --scoring f1", "f1_macro"),
+        ("evaluate a.csv --scoring f1:c7", "'f1:c2'"),
+        ("evaluate a.csv --grid C=1,2 --compare C=3", "C is in --grid"),
+        ("evaluate a.csv --grid C=1,2 --set C=3", "C is in --grid"),
+        ("tune a.csv --grid C=1,2 --step C=3,4", "only one of these"),
+        ("tune a.csv --grid C=1,2 --set C=3", "only one of these"),
+        ("tune a.csv --step negation=1,2 --set negation=0", "only one of these"),
         ("tune a.csv -o a.csv", "would overwrite the input"),
         ("tune a.csv --set folds=3", "'folds'"),
         ("tune a.csv --step negation=far", "negation is 'far'"),
@@ -169,3 +175,15 @@ def test_a_report_refuses_texts_that_were_not_the_tested_ones():
     with pytest.raises(ValueError, match="90 texts were tested, but texts has 2"):
         fastsent.write_report(result, "out.html", ["a", "b"])
     assert not Path("out.html").exists()
+
+
+def test_a_system_is_tested_against_the_trivial_baselines(capsys):
+    options = (
+        "--grid C=1 --grid C=0.000001 --inner-folds 2 --compare majority --compare random --json out.json"
+    )
+    saved = run(f"evaluate a.csv {QUICK} --preset weka {options}")
+    assert [system["format"] for system in saved.values()] == ["fastsent result 1"] * 3
+    assert saved["majority"]["mean"] == pytest.approx(1 / 3)
+    assert len(set(saved["random"]["predictions"][0])) == 3
+    assert {"C": 1} in saved["weka"]["chosen"][0]  # the second --grid adds to the first
+    assert "-" in capsys.readouterr().out.splitlines()[-2].split()[2]

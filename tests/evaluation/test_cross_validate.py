@@ -21,6 +21,7 @@ from sklearn.pipeline import make_pipeline
 import fastsent
 from fastsent import Classifier, Folds
 from fastsent.evaluation import search, sharing
+from fastsent.evaluation.folds import dataset_of
 from fastsent.models import linear
 
 from .reviews import reviews
@@ -300,3 +301,35 @@ def test_a_run_that_finished_no_fold_does_not_claim_its_checkpoint(tmp_path):
     with pytest.raises(ValueError, match="no features"):
         run(Classifier(min_count=9999), *reviews(), checkpoint=tmp_path / "run")
     assert run(PAPER, *reviews(), checkpoint=tmp_path / "run").mean == run(PAPER, *reviews()).mean
+
+
+def test_a_checkpoint_notices_a_changed_rule_file_or_scoring_function(tmp_path):
+    rules, checkpoint = tmp_path / "rules.txt", tmp_path / "run"
+    rules.write_text("stage longest\n: la\n")
+    classifier = Classifier("mnb", stemmer=str(rules), calibration=None)
+    first = run(classifier, *reviews(), checkpoint=checkpoint, scoring=lambda *_: 0.5)
+    assert run(classifier, *reviews(), checkpoint=checkpoint, scoring=lambda *_: 0.5).mean == first.mean
+    with pytest.raises(ValueError, match="differs in: scoring"):
+        run(classifier, *reviews(), checkpoint=checkpoint, scoring=lambda *_: 0.25)
+    rules.write_text("stage longest\n: ti\n")
+    with pytest.raises(ValueError, match="differs in: stemmer's rules"):
+        run(classifier, *reviews(), checkpoint=checkpoint, scoring=lambda *_: 0.5)
+
+
+def test_a_named_stemmer_does_not_share_counts_with_the_automatic_one():
+    texts, labels = reviews()
+    texts = [f"the film is not what it was, and this is {text}" for text in texts]
+    classifiers = [Classifier("mnb", stemmer=name, calibration=None) for name in ("auto", "ljubesic-pandzic")]
+    trainer, rows = (
+        sharing.SharedTrainer(classifiers, dataset_of(texts, labels, None, True)),
+        np.arange(len(texts)),
+    )
+    for i, fit, inputs in trainer.fits([0, 1], rows, rows):
+        expected = classifiers[i].fit(texts, labels).decision_function(texts)
+        assert classifiers[i].language_ == "english"
+        assert fit().decision_function(inputs) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_setting_without_features_loses_on_the_general_path_too():
+    result = run(Classifier("mnb"), *reviews(), {"min_count": [10**6, 1]}, scoring=get_scorer("accuracy"))
+    assert result.chosen == [[{"min_count": 1}] * 3]

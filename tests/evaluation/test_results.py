@@ -201,3 +201,49 @@ def test_one_test_set_is_compared_text_by_text():
     a, b = evaluate(QUICK, **split), evaluate(DummyClassifier(), **split)
     expected = stats.ttest_rel(*((r.predictions[0] == r.labels) * 1.0 for r in (a, b)))
     assert (compare(a, b).t, compare(a, b).p_value) == pytest.approx(tuple(expected))
+
+
+def test_scores_that_are_only_rounded_apart_are_equal(result):
+    scores = result.scores.copy()
+    scores[0, 0] += 4e-15
+    assert compare(replace(result, scores=scores), result).p_value == 1
+
+
+def test_unnamed_scorers_are_told_apart():
+    pairs = [map(metrics.get_scorer, ["accuracy", "f1_macro"]), [lambda *_: 0.5, lambda *_: 0.25]]
+    for pair in pairs:
+        with pytest.raises(ValueError, match="one scoring"):
+            compare(*(cross_validate(DummyClassifier(), scoring=scoring) for scoring in pair))
+
+
+def test_a_class_that_no_test_text_has_is_not_averaged():
+    texts = ["Superb!"] * 10 + ["Awful."] * 9 + ["Voz polazi u osam."]
+    found = evaluate("default", test=(texts, ["positive"] * 10 + ["negative"] * 10), scoring="f1_macro")
+    assert found.predictions[0, -1] == "neutral"
+    assert found.mean == found.averages["macro"]["f1"] == pytest.approx((1 + 18 / 19) / 2)
+    assert found.baselines["random"]["macro_recall"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("measure", ["precision", "recall", "f1"])
+def test_one_class_can_be_scored_whatever_its_label(measure):
+    labels = [{"c0": 1.5, "c1": 3.0, "c2": 4.5}[label] for label in LABELS]
+    split = {"train": (TEXTS[:90], labels[:90]), "test": (TEXTS[90:], labels[90:])}
+    found = evaluate(QUICK, **split, scoring=f"{measure}:4.5")
+    expected = getattr(metrics, f"{measure}_score")(found.labels == 4.5, found.predictions[0] == 4.5)
+    assert 0 < found.mean == pytest.approx(expected)
+    assert evaluate(QUICK, **split, scoring=f"{measure}_macro").mean == found.averages["macro"][measure]
+    with pytest.raises(ValueError, match="does not suit these labels"):
+        evaluate(QUICK, **split, scoring="matthews_corrcoef")
+
+
+def test_f_scores_on_one_test_set_are_compared_by_the_jackknife():
+    split = {"train": (TEXTS[:90], LABELS[:90]), "test": (TEXTS[90:], LABELS[90:]), "scoring": "f1_macro"}
+    a, b = evaluate(QUICK, **split), evaluate(DummyClassifier(strategy="uniform"), **split)
+
+    def without(result, row):
+        return metrics.f1_score(
+            *(np.delete(x, row) for x in (result.labels, result.predictions[0])), average="macro"
+        )
+
+    differences = np.array([without(a, row) - without(b, row) for row in range(60)])
+    assert compare(a, b).t == pytest.approx((a.mean - b.mean) / np.sqrt(59 * differences.var()))
