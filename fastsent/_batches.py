@@ -29,7 +29,7 @@ def batches(texts: Texts) -> Iterator[Batch]:
         texts = _objects(texts)
     iterator, position, is_full = iter(texts), 0, True
     while is_full:
-        batch, is_full = next_batch(iterator, position)
+        batch, is_full = next_batch(iterator, position, texts if type(texts) is list else None)
         position += batch.size
         yield batch
 

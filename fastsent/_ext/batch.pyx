@@ -1,10 +1,11 @@
 """A run of texts as pointers into the caller's own memory, readable without the GIL."""
 import sys
 
+from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdlib cimport free
 
-from .common cimport reserve
+from .common cimport prefetch, reserve
 
 
 cdef extern from "Python.h":
@@ -71,12 +72,14 @@ cpdef bint is_missing(object value) except -1:
     return getattr(value, "ndim", 0) == 0 and bool(value != value)
 
 
-def next_batch(iterator, Py_ssize_t position):
-    """Take the next texts from an iterator. A batch that is not `full` is the last one."""
+def next_batch(iterator, Py_ssize_t position, list source=None):
+    """Take the next texts from an iterator, which may be over `source`. A batch that is not full is the last."""
     cdef Batch batch = Batch.__new__(Batch, position)
     cdef list held = []  # keeps the strings alive whatever happens to the caller's container
     batch.owner = held
     for text in iterator:
+        if source is not None and position + batch.size + 16 < len(source):
+            prefetch(PyList_GET_ITEM(source, position + batch.size + 16))
         batch.add_object(text)
         held.append(text)
         if batch.is_full():
