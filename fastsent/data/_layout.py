@@ -78,11 +78,17 @@ def _is_footer(rows: Rows, i: int, options: ReadOptions) -> bool:
     return above > sum(filled(row) > 0 for row in rows[i + 1 :])
 
 
+def _is_among_texts(rows: Rows, i: int, options: ReadOptions) -> bool:
+    """Whether a row such as "review, please" is a text in one column: no table of that width follows it."""
+    below = [len(row) > 1 for row in rows[i + 1 :] if filled(row)]
+    return any(map(filled, rows[:i])) and _naming(rows[i], options) < _SURE and 2 * sum(below) <= len(below)
+
+
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """The position of a header of two or more columns that is known by its names."""
     for i, row in enumerate(rows[:_TITLE_ROWS]):
         if filled(row) > 1 and _is_title(rows[:i], row) and names_columns(row, rows[i + 1 :], options):
-            if _is_footer(rows, i, options):
+            if _is_footer(rows, i, options) or _is_among_texts(rows, i, options):
                 continue
             widths = Counter(map(filled, filter(filled, rows[i + 1 : 1000])))
             usual = max(widths, key=widths.__getitem__, default=0)
@@ -131,13 +137,16 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
         i for i in (named_header(rows, options), titled_header(rows), lone, used[0]) if i is not None
     )
     head, below = rows[start], rows[start + 1 :]
-    if options.header or _naming(head, options) >= _SURE:
+    n_left_out = used.index(start)
+    n_records = len(used) - n_left_out - 1
+    if options.header or (_naming(head, options) >= _SURE and (n_records or not n_left_out)):
         return start, True
-    # One usual name is too little to leave out rows that could be records; so is one rare label.
-    if names_columns(head, below, options) and all(filled(row) < filled(head) for row in rows[:start]):
-        return start, True
-    if (votes := _votes(head, below)) >= _SURE or (votes <= -_SURE and start == used[0]):
-        return start, votes > 0
+    if n_left_out <= n_records:
+        # One usual name is too little to leave out rows that could be records; so is one rare label.
+        if names_columns(head, below, options) and all(filled(row) < filled(head) for row in rows[:start]):
+            return start, True
+        if (votes := _votes(head, below)) >= _SURE or (votes <= -_SURE and not n_left_out):
+            return start, votes > 0
     raise ValueError(
         f"cannot tell whether row {start + 1}, {', '.join(head)[:80]!r}, names the columns or is a record; "
         "say which with --header or --no-header"

@@ -222,3 +222,21 @@ def test_rows_that_could_be_records_are_not_left_out_unasked(save, content, name
         read_table(path)
     assert [len(read_table(path, header=header)) for header in (True, False)] == counts
     assert len(read_table(path, text=name)) == counts[0]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["review, please"],
+        ["good film", "bad film", "review, please"],
+        ["good film", "Comment;x", "fine", "so dull"],
+    ],
+)
+def test_a_text_that_looks_like_a_header_does_not_turn_those_above_it_into_a_title(save, texts):
+    assert read_table(save("a.csv", "\n".join(["Text", *texts]))).to_pydict() == {"Text": texts}
+
+
+@pytest.mark.parametrize("last", ["review, please\nwell, no", "date, time, place"])
+def test_a_title_longer_than_its_table_is_in_doubt(save, last):
+    with pytest.raises(ValueError, match="cannot tell whether row 4"):
+        read_table(save("a.csv", f"good film\nbad film\nso so\n{last}\n"))
