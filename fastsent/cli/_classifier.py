@@ -41,7 +41,12 @@ def add_settings(group: argparse._ArgumentGroup, meaning: str) -> None:
     )
 
 
+def named_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """The parameters that the user gave a value."""
+    named = {name: value for name in ("algorithm", "language") if (value := getattr(args, name))}
+    return named | dict(args.set)
+
+
 def make_classifier(args: argparse.Namespace) -> "fastsent.Classifier":
     classifier = fastsent.Classifier.preset(args.preset) if args.preset else fastsent.Classifier()
-    named = {name: value for name in ("algorithm", "language") if (value := getattr(args, name))}
-    return classifier.set_params(**{**named, **dict(args.set)})
+    return classifier.set_params(**named_settings(args))

@@ -17,7 +17,7 @@ from typing import Any
 import fastsent
 from fastsent._atomic import write_json
 from fastsent.cli import _evaluation as shared
-from fastsent.cli._classifier import _setting, add_classifier, make_classifier
+from fastsent.cli._classifier import _setting, add_classifier, make_classifier, named_settings
 from fastsent.cli._options import add_input
 from fastsent.data import Labelled, output_format, unique_names, write_table
 
@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _systems(args: argparse.Namespace) -> dict[str, Any]:
     from sklearn.dummy import DummyClassifier
 
-    first, named = make_classifier(args), shared.given(args, "algorithm", "language") | dict(args.set)
+    first, named = make_classifier(args), named_settings(args)
     systems: dict[str, Any] = {
         " ".join(filter(None, [args.preset, args.algorithm])) or first.algorithm: first
     }

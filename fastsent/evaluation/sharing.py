@@ -21,7 +21,7 @@ from ..features.settings import are_short, is_auto
 from ..features.weighting import fit_weighting
 from ..models.calibration import Layer
 from ..models.classifier import Classifier
-from ..models.linear import LinearOptions, fit_rows, problems, scaled_by
+from ..models.linear import LinearOptions, Problem, fit_rows, problems, scaled_by
 from ..models.model import softmax
 from ..models.training import Fit, Recipe, calibrate, prepare, pruned, prunes
 from ..models.weights import relative_weights
@@ -158,19 +158,33 @@ class _Batch:
                 for coef, intercept in fit_rows(seen, codes, weights, options):
                     yield options, unseen @ coef + intercept
             return
+        margins_of = _pruned_margins if prunes(first, codes) else _blended_margins
         for problem in problems(seen, codes, weights, first):
-            scaled, sums = scaled_by(unseen, problem.scale), unseen @ problem.scale
-            for sharers in _grouped(solution_of, solution_of.get):
-                solution = problem.solve(sharers[0])
-                if prunes(first, codes):
-                    for options in sharers:
-                        coef, intercept = problem.unscale(solution, options)
-                        yield options, unseen @ pruned(coef).toarray()[0] + intercept
-                    continue
-                products = scaled @ solution[0]
-                for options in sharers:
-                    naive, share, intercept = problem.blend(solution, options)
-                    yield options, naive * sums + share * products + intercept
+            yield from margins_of(problem, _grouped(solution_of, solution_of.get), unseen)
+
+
+def _pruned_margins(
+    problem: Problem, groups: Iterable[list[LinearOptions]], unseen: csr_matrix
+) -> Iterator[tuple[LinearOptions, np.ndarray]]:
+    """The settings of a group share a solution."""
+    for sharers in groups:
+        solution = problem.solve(sharers[0])
+        for options in sharers:
+            coef, intercept = problem.unscale(solution, options)
+            yield options, unseen @ pruned(coef).toarray()[0] + intercept
+
+
+def _blended_margins(
+    problem: Problem, groups: Iterable[list[LinearOptions]], unseen: csr_matrix
+) -> Iterator[tuple[LinearOptions, np.ndarray]]:
+    """Without pruning a margin is linear in the solution, so a group shares the product with it too."""
+    scaled, sums = scaled_by(unseen, problem.scale), unseen @ problem.scale
+    for sharers in groups:
+        solution = problem.solve(sharers[0])
+        products = scaled @ solution[0]
+        for options in sharers:
+            naive, share, intercept = problem.blend(solution, options)
+            yield options, naive * sums + share * products + intercept
 
 
 class _Alone(_Batch):

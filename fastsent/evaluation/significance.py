@@ -123,12 +123,9 @@ def _has_shares(result: Result) -> bool:
 
 def _shares(result: Result) -> np.ndarray:
     """What each text adds to a fixed split's score: its jackknife pseudo-value, which for accuracy is 0 or 1."""
-    of_confusion, confusion, n = (
-        counted(result.scoring, result.classes),
-        result.confusion.copy(),
-        len(result.labels),
-    )
+    of_confusion = counted(result.scoring, result.classes)
     assert of_confusion
+    confusion, n = result.confusion.copy(), len(result.labels)
     shares = np.zeros(confusion.shape)
     for cell in zip(*np.nonzero(confusion), strict=True):
         confusion[cell] -= 1

@@ -74,13 +74,10 @@ def lengths_of(texts: Iterable[Any]) -> np.ndarray:
 
 
 def count_features(extractor: Extractor, texts: Texts) -> Counts:
-    def rows_of(batch: Batch, vocabulary: Vocabulary | None = None) -> tuple[np.ndarray, ...]:
-        return extractor.run(count_rows, batch, vocabulary or Vocabulary(), True)
-
-    vocabulary, expected = Vocabulary(), likely_entries(texts, rows_of)
-    return Counts(
-        *join_rows((rows_of(batch, vocabulary) for batch in batches(texts)), expected), vocabulary.keys()
-    )
+    expected = likely_entries(texts, lambda batch: extractor.run(count_rows, batch, Vocabulary(), True))
+    vocabulary = Vocabulary()
+    parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
+    return Counts(*join_rows(parts, expected), vocabulary.keys())
 
 
 def without_rare(counts: Counts, least: int) -> Counts:
