@@ -2,7 +2,7 @@
 
 python3 dev.py demo            classify the sample texts in examples/
 python3 dev.py test [ARGS]     run the tests; ARGS go to pytest
-python3 dev.py lint            ruff, cython-lint and mypy
+python3 dev.py lint            ruff, cython-lint, the order of imports and mypy
 python3 dev.py bench [ARGS]    time fastsent beside its peers; ARGS go to pytest
 python3 dev.py wheels [3.x]    build an sdist and manylinux wheels in dist/
 python3 dev.py install EXTRAS  add extras, such as spark and dask, to the environment
@@ -28,7 +28,13 @@ EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
 COMMANDS = {
     "demo": [["fastsent", "classify", "examples/reviews.txt"]],
     "test": [["pytest"]],
-    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["cython-lint", *CYTHON], ["mypy"]],
+    "lint": [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["cython-lint", *CYTHON],
+        ["lint-imports"],
+        ["mypy"],
+    ],
     "bench": [["pytest", "benchmarks", "-W", "ignore", "--benchmark-columns=median,iqr,rounds"]],
     "wheels": [["python", "-m", "scripts.build_wheels"]],
     "install": [],

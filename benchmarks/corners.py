@@ -27,8 +27,8 @@ from sklearn.svm import LinearSVC
 
 import fastsent
 from fastsent.language.stemmer import STEMMERS
-from fastsent.models.linear import ALGORITHMS
 from fastsent.models.presets import PRESETS
+from fastsent.training.linear import ALGORITHMS
 
 from . import peers
 from .generated import generate

@@ -4,13 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .data.annotation import agreement as agreement
-    from .data.balancing import balance as balance
-    from .data.clusters import classify_dask as classify_dask
-    from .data.clusters import classify_spark as classify_spark
-    from .data.jobs import classify_file as classify_file
+    from .corpus.annotation import agreement as agreement
+    from .corpus.balancing import balance as balance
+    from .corpus.ratings import convert_ratings as convert_ratings
     from .data.labelled import read_labelled as read_labelled
-    from .data.ratings import convert_ratings as convert_ratings
     from .data.reader import read_table as read_table
     from .data.writer import write_table as write_table
     from .evaluation.fixed import evaluate as evaluate
@@ -26,6 +23,9 @@ if TYPE_CHECKING:
     from .evaluation.tuning import tune as tune
     from .evaluation.validation import cross_validate as cross_validate
     from .features.vectorizer import Vectorizer as Vectorizer
+    from .jobs.classifying import classify_file as classify_file
+    from .jobs.clusters import classify_dask as classify_dask
+    from .jobs.clusters import classify_spark as classify_spark
     from .language.languages import Language as Language
     from .language.stemmer import Stemmer as Stemmer
     from .language.stemmer import stem as stem
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from .models.model import Model as Model
     from .models.nbsvm import NBSVM as NBSVM
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names load on first use: scoring needs NumPy alone, and scikit-learn takes ten times as long to import.
 _HOMES: dict[str, str] = {
@@ -53,15 +53,15 @@ _HOMES: dict[str, str] = {
     "Stemmer": ".language.stemmer",
     "Tuning": ".evaluation.tuning",
     "Vectorizer": ".features.vectorizer",
-    "agreement": ".data.annotation",
-    "balance": ".data.balancing",
+    "agreement": ".corpus.annotation",
+    "balance": ".corpus.balancing",
     "classify": ".models.loading",
-    "classify_dask": ".data.clusters",
-    "classify_file": ".data.jobs",
-    "classify_spark": ".data.clusters",
+    "classify_dask": ".jobs.clusters",
+    "classify_file": ".jobs.classifying",
+    "classify_spark": ".jobs.clusters",
     "compare": ".evaluation.significance",
     "compare_all": ".evaluation.significance",
-    "convert_ratings": ".data.ratings",
+    "convert_ratings": ".corpus.ratings",
     "cross_validate": ".evaluation.validation",
     "evaluate": ".evaluation.fixed",
     "load": ".models.loading",

@@ -1,3 +1,7 @@
+import contextlib
+import os
+import sys
+
 import pytest
 from hypothesis import settings
 
@@ -28,3 +32,35 @@ def corpus():
 @pytest.fixture(scope="session")
 def model():
     return fastsent.load("default")
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes text or bytes exactly as given, and returns the path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(params=[2 << 20, 7], ids=["one block", "tiny blocks"])
+def block_size(request, monkeypatch):
+    monkeypatch.setattr("fastsent.data._source.BLOCK_BYTES", request.param)
+
+
+@pytest.fixture
+def pipe(monkeypatch):
+    """Makes standard input a pipe that holds the given bytes."""
+    with contextlib.ExitStack() as stack:
+
+        def fill(content):
+            reading, writing = os.pipe()
+            os.write(writing, content)
+            os.close(writing)
+            monkeypatch.setattr(sys, "stdin", stack.enter_context(open(reading, encoding="utf-8")))
+
+        yield fill

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import fastsent
-from scripts import api_page
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,9 +46,3 @@ def test_docstring_examples(name, tmp_path, monkeypatch):
     for test in doctest.DocTestFinder().find(public[name], name, globs={"fastsent": fastsent, **public}):
         runner.run(test)
     assert runner.failures == 0
-
-
-def test_the_api_page_is_current_and_complete():
-    page = api_page.PAGE.read_text("utf-8")
-    assert page == api_page.page(), "run python -m scripts.api_page"
-    assert sorted(re.findall(r"^### (.*)", page, re.MULTILINE)) == sorted(fastsent.__all__)

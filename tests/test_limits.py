@@ -14,7 +14,7 @@ PRELUDE = f"""
 import resource
 resource.setrlimit(resource.RLIMIT_DATA, ({CAP}, {CAP}))
 import fastsent, pytest
-from fastsent.models.format import FRAME, MAGIC
+from fastsent.scoring.format import FRAME, MAGIC
 
 def refused(cause, work, *arguments):
     with pytest.raises(ValueError, match=cause):

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import fastsent
-from fastsent.models import solvers
+from fastsent.training import solvers
 
 ENDINGS = ["", "a", "dobar film", "x" * 64, ":", "don'", "7/", "одличан", "😡", "c\u030c", "a" * 15 + "č"]
 

@@ -2,7 +2,7 @@
 
 A table row is 32-bit words: the key's tag, its term of the squared norm, and then either a weight per
 score for the whole text and for the second half (dense), or where those weights lie in a list (sparse).
-fastsent/models/table.py builds the arrays and checks them before they get here.
+fastsent/scoring/table.py builds the arrays and checks them before they get here.
 """
 import numpy as np
 

@@ -1,5 +1,5 @@
 """The command line."""
 
-from fastsent.cli._main import main
+from ._main import main
 
 __all__ = ["main"]

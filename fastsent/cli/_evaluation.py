@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import fastsent
-from fastsent.cli._classifier import _setting
-from fastsent.cli._options import input_options
-from fastsent.data import (
+
+from ..data import (
     Labelled,
     clean_labels,
     find_column,
@@ -18,6 +17,8 @@ from fastsent.data import (
     protect_input,
     read_labelled,
 )
+from ._classifier import _setting
+from ._options import input_options
 
 _OUTER_COMMA = r",(?![^(\[]*[)\]])"
 

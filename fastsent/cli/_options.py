@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from fastsent.data import READ_FORMATS, WRITE_FORMATS
+from ..data import READ_FORMATS, WRITE_FORMATS
 
 
 def add_input(parser: argparse.ArgumentParser, *, text: bool = True, label: bool = True) -> None:

@@ -12,9 +12,10 @@ examples:
 import argparse
 
 import fastsent
-from fastsent.cli._options import add_input, input_options
-from fastsent.data import clean_labels, find_column, read_table
-from fastsent.data.collection import annotator_columns
+
+from ..corpus.collection import annotator_columns
+from ..data import clean_labels, find_column, read_table
+from ._options import add_input, input_options
 
 _MISSING = "NA,N/A,#N/A,NaN,null"
 

@@ -20,9 +20,10 @@ import numpy as np
 import pyarrow as pa
 
 import fastsent
-from fastsent.cli._options import add_input, add_output, input_options
-from fastsent.data import clean_labels, output_format, protect_input, write_tables
-from fastsent.data.collection import read_collection
+
+from ..corpus.collection import read_collection
+from ..data import clean_labels, output_format, protect_input, write_tables
+from ._options import add_input, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -16,8 +16,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fastsent.cli._options import add_input, add_model, add_output, input_options
-from fastsent.data import Summary, classify_file, protect_input
+from ..data import protect_input
+from ..jobs.classifying import Summary, classify_file
+from ._options import add_input, add_model, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,11 +15,12 @@ import argparse
 from typing import Any
 
 import fastsent
-from fastsent._atomic import write_json
-from fastsent.cli import _evaluation as shared
-from fastsent.cli._classifier import _setting, add_classifier, make_classifier, named_settings
-from fastsent.cli._options import add_input
-from fastsent.data import Labelled, output_format, unique_names, write_table
+
+from .._atomic import write_json
+from ..data import Labelled, output_format, unique_names, write_table
+from . import _evaluation as shared
+from ._classifier import _setting, add_classifier, make_classifier, named_settings
+from ._options import add_input
 
 _ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
 _BASELINES = {"majority": "most_frequent", "random": "uniform"}

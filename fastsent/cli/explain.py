@@ -14,8 +14,9 @@ import os
 import sys
 
 import fastsent
-from fastsent._display import printable
-from fastsent.cli._options import add_model
+
+from .._display import printable
+from ._options import add_model
 
 BACKGROUNDS = {-3: 208, -2: 215, -1: 223, 1: 195, 2: 153, 3: 75}  # of the 256 terminal colours
 

@@ -12,7 +12,8 @@ import textwrap
 from collections.abc import Iterator
 
 import fastsent
-from fastsent._display import printable
+
+from .._display import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -11,8 +11,8 @@ examples:
 
 import argparse
 
-from fastsent.cli._options import add_input, add_output, input_options
-from fastsent.data import stem_file
+from ..jobs.stemming import stem_file
+from ._options import add_input, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,10 +15,11 @@ import os
 import numpy as np
 
 import fastsent
-from fastsent.cli._classifier import add_classifier, make_classifier
-from fastsent.cli._options import add_input, input_options
-from fastsent.data import Labelled, protect_input, read_labelled
-from fastsent.evaluation.folds import number_copies
+
+from ..data import Labelled, protect_input, read_labelled
+from ..evaluation.folds import number_copies
+from ._classifier import add_classifier, make_classifier
+from ._options import add_input, input_options
 
 _SHOWN_CLASSES = 10
 

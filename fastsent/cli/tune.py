@@ -13,10 +13,11 @@ examples:
 import argparse
 
 import fastsent
-from fastsent._atomic import write_json
-from fastsent.cli import _evaluation as shared
-from fastsent.cli._classifier import add_settings
-from fastsent.cli._options import add_input
+
+from .._atomic import write_json
+from . import _evaluation as shared
+from ._classifier import add_settings
+from ._options import add_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

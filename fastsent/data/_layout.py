@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 
-from fastsent.data._source import ReadOptions
-from fastsent.data.columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, name_key, tidy
+from ._source import ReadOptions
+from .columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, name_key, tidy
 
 _TITLE_ROWS = 30  # how far down a header is looked for
 _LONE_TITLE_ROWS = 2  # in one column, a title looks just like a text

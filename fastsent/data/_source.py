@@ -16,7 +16,7 @@ from typing import Any, BinaryIO, cast
 
 import numpy as np
 
-from fastsent.data._arrays import is_valid_utf8
+from ._arrays import is_valid_utf8
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 256 << 10

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
-from fastsent.data._arrays import as_text, is_text
+from ._arrays import as_text, is_text
 
 
 def _names(names: str) -> frozenset[str]:

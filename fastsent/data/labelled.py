@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fastsent.data._arrays import as_text, from_numpy
-from fastsent.data.columns import label_column, own_names, text_column, tidy
-from fastsent.data.reader import Path, TableReader
+from ._arrays import as_text, from_numpy
+from .columns import label_column, own_names, text_column, tidy
+from .reader import Path, TableReader
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from fastsent.data._source import ReadOptions, Source
-from fastsent.data.formats.guess import guess_format
+from ._source import ReadOptions, Source
+from .formats.guess import guess_format
 
 READ_FORMATS = ("lines", "csv", "tsv", "jsonl", "parquet", "xlsx", "arff", "fasttext")
 

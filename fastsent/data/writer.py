@@ -13,12 +13,12 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from fastsent._atomic import atomic_write
-from fastsent.data._source import BLOCK_BYTES
-from fastsent.data.columns import VERBATIM
-from fastsent.data.formats import delimited_output
-from fastsent.data.formats.guess import ENDINGS, ending
-from fastsent.data.reader import Path
+from .._atomic import atomic_write
+from ._source import BLOCK_BYTES
+from .columns import VERBATIM
+from .formats import delimited_output
+from .formats.guess import ENDINGS, ending
+from .reader import Path
 
 WRITE_FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
 _UNSENT_BYTES = 8 << 20

@@ -19,12 +19,12 @@ from ..features.extractor import Extractor
 from ..features.options import TextOptions
 from ..features.settings import are_short, is_auto
 from ..features.weighting import fit_weighting
-from ..models.calibration import Layer
 from ..models.classifier import Classifier
-from ..models.linear import LinearOptions, Problem, fit_rows, problems, scaled_by
 from ..models.model import softmax
-from ..models.training import Fit, Recipe, calibrate, prepare, pruned, prunes
-from ..models.weights import relative_weights
+from ..training.calibration import Layer
+from ..training.linear import LinearOptions, Problem, fit_rows, problems, scaled_by
+from ..training.trainer import Fit, Recipe, calibrate, prepare, pruned, prunes
+from ..training.weights import relative_weights
 from .folds import Dataset
 
 Item = TypeVar("Item")

@@ -17,13 +17,13 @@ from ..features.names import first_rows
 from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from .compiling import compile_fit, known_share
-from .linear import LinearOptions
+from ..training.compiling import compile_fit, known_share
+from ..training.linear import LinearOptions
+from ..training.top_features import MOST_TOP_FEATURES, name_top_features
+from ..training.trainer import Recipe, prepare
+from ..training.weights import relative_weights
 from .model import Model
 from .presets import PRESETS
-from .top_features import MOST_TOP_FEATURES, name_top_features
-from .training import Recipe, prepare
-from .weights import relative_weights
 
 # Where rare words tell short texts apart, as names do topics, this beats the usual settings.
 TOPICAL = {"idf": 1.0, "beta": 0.3}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._batches import Texts
-from . import format
+from ..scoring import format
 from .model import Model
 
 BUNDLED = ("default", "open")

@@ -14,7 +14,7 @@ from .._ext.scorer import Scorer
 from .._memory import GrowingArray
 from ..features.extractor import Extractor
 from ..features.options import VALUES
-from . import format
+from ..scoring import format
 
 if TYPE_CHECKING:
     from .explanation import Explanation

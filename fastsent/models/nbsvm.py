@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from .._checks import one_of
 from ..features.weighting import as_matrix
-from .linear import LinearOptions, fit_rows
-from .weights import row_weights
+from ..training.linear import LinearOptions, fit_rows
+from ..training.weights import row_weights
 
 LOSSES = {"squared_hinge": "nbsvm", "logistic": "nblr"}
 

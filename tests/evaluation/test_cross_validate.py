@@ -22,7 +22,7 @@ import fastsent
 from fastsent import Classifier, Folds
 from fastsent.evaluation import search, sharing
 from fastsent.evaluation.folds import dataset_of
-from fastsent.models import linear
+from fastsent.training import linear
 
 from .reviews import reviews
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from fastsent.data._arrays import strings
-from fastsent.data._source import Source, check_width
-from fastsent.data.columns import unique_names
+from .._arrays import strings
+from .._source import Source, check_width
+from ..columns import unique_names
 
 _QUOTED = r"""'[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)

@@ -17,9 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fastsent.data._arrays import from_utf8, strings
-from fastsent.data._layout import filled, find_start, lone_header, named_header, titled_header
-from fastsent.data._source import (
+from .._arrays import from_utf8, strings
+from .._layout import filled, find_start, lone_header, named_header, titled_header
+from .._source import (
     COLUMN_LIMIT,
     RECORD_LIMIT,
     SAMPLE_BYTES,
@@ -29,8 +29,8 @@ from fastsent.data._source import (
     check_width,
     count_lines,
 )
-from fastsent.data.columns import tidy, unique_names
-from fastsent.data.formats.guess import ending
+from ..columns import tidy, unique_names
+from .guess import ending
 
 SEPARATORS = "\t;,|"  # where several fit, the one that is rarest in prose wins
 _ONE_COLUMN = "\x1f"  # a separator that text does not hold

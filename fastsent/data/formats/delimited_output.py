@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastsent._ext.rows import join_rows
-from fastsent.data._arrays import as_text, strings
+from ..._ext.rows import join_rows
+from .._arrays import as_text, strings
 
 _FORMULA = r"^(?:[\t\r]|[\s\x00\x{a0}\x{feff}]*[=+\-@＝＋－＠]\s*\S)"
 _NUMBER = r"^[ \x{feff}]*[+-]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][+-]?\d+)?%? *$"

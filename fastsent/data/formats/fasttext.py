@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from fastsent.data._arrays import strings
-from fastsent.data._source import Source
+from .._arrays import strings
+from .._source import Source
 
 _LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)")  # the literal comes first, for a fast search
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from fastsent.data._arrays import strings
-from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
-from fastsent.data.formats.guess import ENDINGS, ending
+from .._arrays import strings
+from .._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
+from .guess import ENDINGS, ending
 
 _LEFT_BY_TOOLS = re.compile(
     r"(\.|~\$|_started_|_committed_).*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__"

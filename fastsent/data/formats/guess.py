@@ -8,8 +8,8 @@ import json
 import os
 import re
 
-from fastsent.data._source import Source
-from fastsent.data.columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, is_prose, name_key, tidy
+from .._source import Source
+from ..columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, is_prose, name_key, tidy
 
 ENDINGS = {
     ".csv": "csv",
@@ -85,7 +85,7 @@ def guess_format(source: Source) -> str:
     if options.header:
         return separated
     if options.tabular or options.text is not None or options.label is not None:
-        from fastsent.data.formats.delimited import is_table
+        from .delimited import is_table
 
         if is_table(source):
             return separated

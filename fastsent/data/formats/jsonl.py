@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastsent.data._arrays import (
+from .._arrays import (
     as_text,
     from_utf8,
     from_values,
@@ -19,8 +19,8 @@ from fastsent.data._arrays import (
     strings,
     type_for,
 )
-from fastsent.data._source import Block, Source
-from fastsent.data.columns import VERBATIM
+from .._source import Block, Source
+from ..columns import VERBATIM
 
 _KEY_LIMIT = 2000
 _MOST_CELLS = 1 << 20  # in one batch; objects that each have few of many keys would make far more

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fastsent.data._arrays import from_utf8, strings
-from fastsent.data._source import Source
+from .._arrays import from_utf8, strings
+from .._source import Source
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:

@@ -7,8 +7,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fastsent.data._source import BLOCK_BYTES, RECORD_LIMIT, Source
-from fastsent.data.columns import unique_names
+from .._source import BLOCK_BYTES, RECORD_LIMIT, Source
+from ..columns import unique_names
 
 _ROW_GROUP_BYTES = 16 << 20
 _MOST_ROWS = 16384  # a dictionary hides how long the rows are

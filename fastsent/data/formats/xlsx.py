@@ -12,10 +12,10 @@ from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 
-from fastsent.data._arrays import as_text, from_values, kinds_of, type_for
-from fastsent.data._layout import find_start, lone_header, named_header
-from fastsent.data._source import COLUMN_LIMIT, ReadOptions, Source
-from fastsent.data.columns import name_key, tidy, unique_names
+from .._arrays import as_text, from_values, kinds_of, type_for
+from .._layout import find_start, lone_header, named_header
+from .._source import COLUMN_LIMIT, ReadOptions, Source
+from ..columns import name_key, tidy, unique_names
 
 _ROW_LIMIT, _CELL_LIMIT = 1_048_576, 32_767  # Excel's own
 _UNPACKED_LIMIT = 512 << 20

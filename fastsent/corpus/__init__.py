@@ -1,0 +1,1 @@
+"""Building a corpus: balancing, ratings and annotators' agreement."""

@@ -1,0 +1,1 @@
+"""Batch jobs: file to file, Spark and Dask."""

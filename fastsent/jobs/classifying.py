@@ -1,0 +1,164 @@
+"""Classifying a whole file, batch by batch."""
+
+import os
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from .._batches import count_workers
+from ..data._source import Source
+from ..data.columns import text_column
+from ..data.reader import Path, TableReader
+from ..data.writer import output_format as choose_format
+from ..data.writer import protect_input, write_table
+from ..models.loading import as_model
+from ._predictions import Predictions
+
+_MOST_PROBABILITIES = 1 << 19  # in one batch, so that short texts and many classes take no more memory
+_MOST_THREADS = 8  # more would hold more batches, and wait for the one that reads and writes
+_WRITTEN_DECIMALS, _SHOWN_DECIMALS = 6, 4  # the weights are 32-bit floats, so further digits are noise
+
+Batches = Generator[pa.RecordBatch, None, None]
+
+
+@dataclass
+class Summary:
+    """What `classify_file` has done so far.
+
+    Attributes
+    ----------
+    counts : dict
+        The number of texts given each of the model's labels.
+    declined : int
+        The number of texts given none.
+    text_bytes : int
+    seconds : float
+    progress : float or None
+        The share of the input that has been read, where its size is known.
+    """
+
+    counts: dict[Any, int]
+    declined: int = 0
+    text_bytes: int = 0
+    seconds: float = 0.0
+    progress: float | None = None
+
+    @property
+    def records(self) -> int:
+        return sum(self.counts.values()) + self.declined
+
+    def _count(self, labels: pa.Array, text_bytes: int) -> None:
+        for found in labels.drop_null().value_counts().to_pylist():
+            self.counts[found["values"]] += found["counts"]
+        self.declined += labels.null_count
+        self.text_bytes += text_bytes
+
+
+def _in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_threads: int, source: Source) -> Batches:
+    """`map`, with threads that work a few items ahead. When a pipe pauses, all that came is answered."""
+    with ThreadPoolExecutor(n_threads) as pool:
+        pending: deque[Future[Any]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            while len(pending) > (0 if source.is_paused or n_threads == 1 else n_threads + 1):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _slices(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
+
+
+def open_job(
+    reader: TableReader, destination: Path, format: str | None
+) -> tuple[str, str, pa.RecordBatch, Batches]:
+    """The output's format, the column of texts, the first batch and the rest."""
+    format = choose_format(destination, format, reader.format if reader.format in ("csv", "jsonl") else "tsv")
+    batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
+    first = next(batches)
+    with reader.naming_errors():
+        text = text_column(first, reader.options.text)
+    return format, text, first, batches
+
+
+def classify_file(
+    source: Path,
+    destination: Path,
+    model: Any = None,
+    *,
+    probabilities: bool = False,
+    output_format: str | None = None,
+    n_jobs: int | None = -1,
+    progress: Callable[[Summary], object] | None = None,
+    **options: Any,
+) -> Summary:
+    """Write a file's records, in order, each with `predicted` and `probability` after its own columns.
+
+    Both are empty where the model declines. Probabilities have six decimals, except in Parquet. Memory does
+    not grow with the file, the output appears whole or not at all, and the input is never overwritten.
+
+    Parameters
+    ----------
+    source, destination : str or path
+        As for `fastsent.data.TableReader` and `write_table`; "-" is a standard stream.
+    model : str, path, Model or fitted Classifier, optional
+        As for `fastsent.classify`.
+    probabilities : bool, default False
+        Whether to add `probability_CLASS` for every class.
+    output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
+        By default the ending decides. Without one, CSV and JSON Lines stay as they are, and the rest is TSV.
+    n_jobs : int, default -1
+        Threads for scoring, eight at most. With more than one, the file is read and written meanwhile.
+    progress : callable, optional
+        Called with the summary so far after each batch.
+    **options
+        Those of `fastsent.data.TableReader`, such as `text` and `encoding`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("films.csv").write_text("id,text\\n007,A wonderful film\\n008,\\n")
+    >>> summary = classify_file("films.csv", "out.parquet")
+    >>> summary.counts["positive"], summary.declined
+    (1, 1)
+    """
+    began = time.perf_counter()
+    choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
+    protect_input(source, destination)
+    model, n_threads = as_model(model), min(count_workers(n_jobs), _MOST_THREADS)
+    summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
+    is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()
+    with TableReader(source, **options) as reader, ExitStack() as threads:
+        format, text, first, batches = open_job(reader, destination, output_format)
+        decimals = None if format == "parquet" else _SHOWN_DECIMALS if is_shown else _WRITTEN_DECIMALS
+        predictions = Predictions(model, first.column_names, probabilities)
+        parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
+
+        def classify(batch: pa.RecordBatch) -> pa.RecordBatch:
+            texts = batch[text] if text in batch.column_names else pa.nulls(len(batch), pa.string())
+            return predictions.added_to(batch, predictions.of(texts, 1, decimals))
+
+        def counted(done: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in done:
+                yield batch
+                summary._count(
+                    batch[predictions.schema.names[0]],
+                    batch[text].nbytes if text in batch.column_names else 0,
+                )
+                summary.progress, summary.seconds = reader.progress, time.perf_counter() - began
+                if progress:
+                    progress(summary)
+
+        done = threads.enter_context(closing(_in_threads(classify, parts, n_threads, reader._source)))
+        write_table(counted(done), destination, format=format)
+    summary.seconds = time.perf_counter() - began
+    return summary

@@ -1,0 +1,1 @@
+"""The weight table, the model file and the rule from scores to labels. NumPy alone."""

@@ -1,0 +1,1 @@
+"""From counts to weights: solvers, calibration and the one trainer."""

@@ -1,0 +1,101 @@
+"""The bundled models on everyday sentences. Only the two-word ones are among their training texts."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastsent
+from benchmarks import corpora
+from benchmarks.workloads import to_cyrillic
+from fastsent.cli import main
+
+VERDICTS = {
+    "positive": [
+        "nije loše", "Odličan film!", "Baš lepo.", "Ručak je bio ukusan, a domaćini divni.",
+        "Jako mi se svidjela knjiga.",
+        "not bad", "so gooood", "😊", "Great phone.", "We had a lovely evening.", "I can't wait to go again, loved it!",
+    ],
+    "negative": [
+        "nije dobro", "Užasan film.", "Ne sviđa mi se kraj.", "Hotel je prljav i preskup.", "Punjač ne valja ništa.",
+        "not good", "😡", "Terrible service.", "I didn't like the soup.", "The worst purchase I have ever made.",
+    ],
+    "neutral": [
+        "Autobus kreće u pola sedam.",
+        "The shop opens at ten on Saturdays.",
+        "Dunav je druga najduža reka u Evropi. Izvire u Nemačkoj i teče kroz deset država do Crnog mora. Kroz Srbiju "
+        "protiče u dužini od 588 kilometara, a na njegovim obalama nalaze se Novi Sad, Beograd i Smederevo. Glavne "
+        "pritoke su Tisa, Sava i Morava. Na granici sa Rumunijom izgrađene su dve hidroelektrane, a plovidba se odvija "
+        "tokom cele godine. Vodostaj se meri svakog dana na više stanica.",
+        "The Danube is the second longest river in Europe. It rises in Germany and flows through ten countries to the "
+        "Black Sea. Four capitals stand on its banks, and its basin covers about a tenth of the continent. Its main "
+        "tributaries are the Tisza, the Sava and the Drava. Two power stations were built on the Romanian border, and "
+        "ships use the river throughout the year. The water level is measured daily at several stations.",
+    ],
+}  # fmt: skip
+FOREIGN = [
+    "Вчера мы долго гуляли по вечернему городу и разговаривали.",
+    "Этот фильм мне совершенно не понравился.",
+    "Včera jsme se dlouho procházeli večerním městem.",
+    "Wczoraj długo spacerowaliśmy po mieście.",
+    "Gestern sind wir lange durch die Stadt gelaufen.",
+    "Bonne qualité et livraison rapide.",
+    "Tegnap sokáig sétáltunk a városban.",
+    "昨日は長い間町を歩きました。",
+]
+each_model = pytest.mark.parametrize("name", ["default", "open"])
+
+
+@each_model
+@pytest.mark.parametrize("label", VERDICTS)
+def test_everyday_sentences_and_factual_paragraphs(name, label):
+    assert dict(zip(VERDICTS[label], fastsent.classify(VERDICTS[label], name), strict=True)) == dict.fromkeys(
+        VERDICTS[label], label
+    )
+
+
+@each_model
+def test_both_scripts_score_alike(name):
+    texts, model = VERDICTS["positive"][:5], fastsent.load(name)
+    assert np.array_equal(model.scores(texts), model.scores(map(to_cyrillic, texts)))
+
+
+@each_model
+def test_other_languages_are_declined(name):
+    assert fastsent.classify(FOREIGN, name).tolist() == [None] * len(FOREIGN)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "least", "most"), [("parlasent-cz", 0.7, 1), ("parlasent-bcs", 0, 0.02), ("sst5", 0, 0.02)]
+)
+def test_the_share_declined(shared, model, corpus, least, most):
+    shared(f"corpora/{corpus}.jsonl.gz")
+    assert least <= np.mean(model.judge(corpora.load(corpus)[0])[0] < 0) < most
+
+
+def test_a_trained_model_declines_other_languages_and_keeps_its_own(shared):
+    shared("corpora/parlasent-bcs.jsonl.gz")
+    model = fastsent.Classifier(calibration=None).fit(*corpora.load("parlasent-bcs", "train")).model_
+    assert np.mean(model.judge(corpora.load("parlasent-bcs", "test")[0])[0] < 0) < 0.02
+    assert np.mean(model.judge(corpora.load("parlasent-cz")[0])[0] < 0) > 0.7
+
+
+@each_model
+def test_the_card_is_in_the_file_and_in_the_docs(name, capsys):
+    assert main(["info", name, "--json"]) == 0
+    info = json.loads(capsys.readouterr().out)
+    assert info["bytes"] <= 10_000_000
+    assert any("NC" in credit for credit in info["data"]) == ("NC" in info["licence"]) == (name == "default")
+    page = (Path(__file__).parents[2] / f"docs/model-{name}.md").read_text("utf-8")
+    assert all(
+        f"| {title} | {row['texts']} | {row['score']} |" in page for title, row in info["scores"].items()
+    )
+
+
+def test_info_describes_any_model_file(tmp_path, capsys):
+    fastsent.Classifier("mnb").fit(["good", "bad"], ["+\x1b[2J", "-"]).save(tmp_path / "m")
+    assert main(["info", str(tmp_path / "m")]) == 0
+    printed = capsys.readouterr().out
+    assert "algorithm: mnb" in printed
+    assert "classes: +\\x1b[2J, -" in printed
