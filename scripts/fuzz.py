@@ -15,12 +15,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
-from tests.test_model_file import sealed, split
 
 import fastsent
 from benchmarks.generated import generate
 from fastsent.models import format
 from tests.features.test_features import PIECES, SETTINGS, compiled, expected
+from tests.scoring.test_model_file import sealed, split
 
 Target = Callable[[random.Random], None]
 ODD_VALUES = [
