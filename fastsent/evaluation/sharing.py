@@ -20,7 +20,7 @@ from ..features.options import TextOptions
 from ..features.settings import are_short, is_auto
 from ..features.weighting import fit_weighting
 from ..models.classifier import Classifier
-from ..models.model import softmax
+from ..scoring.decision import Decision
 from ..training.calibration import Layer
 from ..training.linear import LinearOptions, Problem, fit_rows, problems, scaled_by
 from ..training.trainer import Fit, Recipe, calibrate, prepare, pruned, prunes
@@ -226,4 +226,4 @@ class _Answers(ClassifierMixin, BaseEstimator):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
 
     def predict_proba(self, _: object) -> np.ndarray:
-        return softmax(self._scores * self._layer.sharpness)
+        return Decision(self._layer.sharpness).probabilities(self._scores)

@@ -83,7 +83,7 @@ class Model:
 
     def probabilities(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
         """Shape (n_texts, n_classes), in the order of `classes`. Every text gets an answer."""
-        return self._map(lambda _, scores: softmax(scores * self.contents.sharpness), texts, n_jobs)
+        return self._map(lambda _, scores: self.contents.decision.probabilities(scores), texts, n_jobs)
 
     def judge(self, texts: Texts, *, n_jobs: int | None = -1) -> tuple[np.ndarray, np.ndarray]:
         """`classify` and `probabilities` in one pass.
@@ -96,7 +96,7 @@ class Model:
         """
 
         def both(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
-            return np.column_stack([np.maximum(codes, -1), softmax(scores * self.contents.sharpness)])
+            return np.column_stack([np.maximum(codes, -1), self.contents.decision.probabilities(scores)])
 
         table = self._map(both, texts, n_jobs)
         return table[:, 0].astype(np.int32), table[:, 1:]
@@ -157,14 +157,6 @@ class Model:
 
 def _from_bytes(data: bytes) -> Model:
     return Model(format.read(io.BytesIO(data), "The pickled model"))
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """One column of scores is the second of two classes against the first."""
-    columns = np.vstack([np.zeros(len(scores)), scores.T]) if scores.shape[1] == 1 else scores.T.copy()
-    columns -= columns.max(axis=0)  # with a class to a row, NumPy's loops run along the texts
-    np.exp(columns, out=columns)
-    return (columns / sum(columns)).T
 
 
 def _collect(parts: Iterable[np.ndarray], texts: Any) -> np.ndarray:

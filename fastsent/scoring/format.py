@@ -14,6 +14,7 @@ from .._checks import flag, fraction, one_of, whole
 from .._memory import aligned_bytes
 from ..features.labels import LABEL_TYPES, MOST_CLASSES, label_array
 from ..features.options import VALUES, TextOptions
+from .decision import Decision
 from .table import Table, check_table
 
 MAGIC, VERSION = b"FASTSENT", 1
@@ -31,19 +32,19 @@ class Contents:
     values: str
     normalises: bool
     intercepts: np.ndarray
-    sharpness: float  # probabilities are the softmax of this times the scores
+    decision: Decision
     known: tuple[float, float]  # a text of n words is declined with fewer known than share*n - slack*sqrt(n)
     table: Table
     about: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         n_classes = whole("the number of classes", len(set(self.classes.tolist())), 2, MOST_CLASSES)
-        n_scores = 1 if n_classes == 2 else n_classes
+        n_scores = self.decision.count_scores(n_classes)
         if self.classes.shape != (n_classes,) or self.intercepts.shape != (n_scores,):
             raise ValueError("its intercepts do not fit its classes")
         share, slack = self.known
-        if not (np.abs([*self.intercepts, self.sharpness, slack]) < 1e30).all() or self.sharpness <= 0:
-            raise ValueError("its intercepts, sharpness or threshold are out of range")
+        if not (np.abs([*self.intercepts, slack]) < 1e30).all():
+            raise ValueError("its intercepts or threshold are out of range")
         if not isinstance(self.about, dict):
             raise ValueError("its description is not a JSON object")
         fraction("the known share", share)
@@ -64,7 +65,7 @@ def encode(contents: Contents) -> list[bytes | memoryview]:
         "values": contents.values,
         "normalises": contents.normalises,
         "intercepts": contents.intercepts.tolist(),
-        "sharpness": contents.sharpness,
+        "sharpness": contents.decision.slope,
         "known": contents.known,
         "table": {"slots": len(rows), "width": rows.shape[1], "weights": len(weights), "pilots": len(pilots)},
     }
@@ -133,7 +134,7 @@ def _decode(fields: dict[str, Any], data: np.ndarray, offset: int) -> Contents:
         values=fields["values"],
         normalises=fields["normalises"],
         intercepts=np.array(fields["intercepts"], np.float64),
-        sharpness=float(fields["sharpness"]),
+        decision=Decision(fields["sharpness"]),
         known=(float(share), float(slack)),
         table=Table(data[end:].view(np.uint16), rows.reshape(shapes[0]), weights.reshape(shapes[1])),
         about=fields["about"],

@@ -7,6 +7,7 @@ from .._ext.sparse import sum_marked
 from ..features.counts import LATE, Counts, are_late, kinds_of, originals
 from ..features.options import TextOptions
 from ..features.weighting import Weighting, WeightingOptions
+from ..scoring.decision import Decision
 from ..scoring.format import Contents
 from ..scoring.table import build_table
 from .trainer import Fit
@@ -40,7 +41,7 @@ def compile_fit(
         values=fit.weighting.values,
         normalises=fit.weighting.normalises,
         intercepts=fit.intercept,
-        sharpness=fit.sharpness,
+        decision=Decision(fit.sharpness),
         known=(known_share, KNOWN_SLACK),
         table=build_table(row_keys, row_norms, weights),
         about=about,

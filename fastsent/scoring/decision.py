@@ -1,0 +1,82 @@
+"""The one rule from a model's scores to its labels and probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._checks import flag, fraction
+
+LARGEST_NUMBER = 1e30  # no sum or product of two such overflows
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """How scores of shape (n_texts, n_scores) become answers.
+
+    With one label a text, two classes share one score, which speaks for the second, and more classes have
+    one each. With several labels a text, every label has a score of its own.
+
+    Attributes
+    ----------
+    slope : float
+        Probabilities are the softmax of this times the scores, or with several labels a text, the sigmoids.
+    offsets : ndarray of shape (n_scores,) or None
+        Added to the scores to choose labels. Probabilities do not see them, and so stay calibrated.
+    min_probability : float
+        `classify` gives no label whose probability is below this.
+    is_multi_label : bool
+    """
+
+    slope: float
+    offsets: np.ndarray | None = None
+    min_probability: float = 0.0
+    is_multi_label: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 < self.slope < LARGEST_NUMBER:
+            raise ValueError("the slope of its probabilities is out of range")
+        offsets = None if self.offsets is None else np.array(self.offsets, np.float64)
+        if offsets is not None and not (np.abs(offsets) < LARGEST_NUMBER).all():
+            raise ValueError("the offsets of its decision are out of range")
+        vars(self).update(
+            slope=float(self.slope),
+            offsets=offsets,
+            min_probability=fraction("min_probability", self.min_probability),
+            is_multi_label=flag("is_multi_label", self.is_multi_label),
+        )
+
+    def count_scores(self, n_classes: int) -> int:
+        """How many scores a model of so many classes has."""
+        return 1 if n_classes == 2 and not self.is_multi_label else n_classes
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Shape (n_texts, n_classes)."""
+        logits = scores * self.slope
+        return _sigmoid(logits) if self.is_multi_label else _softmax(logits)
+
+    def codes(self, scores: np.ndarray) -> np.ndarray:
+        """Each text's class as an index, shape (n_texts,). Ties go to the first.
+
+        With several labels a text, whether it has each: booleans of shape (n_texts, n_classes).
+        """
+        moved = scores if self.offsets is None else scores + self.offsets
+        if self.is_multi_label:
+            return moved > 0
+        return (moved[:, 0] > 0 if moved.shape[1] == 1 else moved.argmax(axis=1)).astype(np.int32)
+
+    def are_sure(self, codes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """Which of the `codes` reach `min_probability`, in their shape."""
+        chosen = probabilities if self.is_multi_label else probabilities[np.arange(len(codes)), codes]
+        return chosen >= self.min_probability
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    # With a class to a row, NumPy's loops run along the texts.
+    columns = np.vstack([np.zeros(len(logits)), logits.T]) if logits.shape[1] == 1 else logits.T.copy()
+    columns -= columns.max(axis=0)
+    np.exp(columns, out=columns)
+    return (columns / sum(columns)).T
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(np.minimum(-logits, 700)))  # exp overflows a little past that
