@@ -1,22 +1,33 @@
 """Everything that decides which features a text has, checked and with the language resolved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from .._checks import flag, is_whole, one_of, whole, wrong
 from ..language.alphabet import Letters
-from ..language.languages import Language, checked_negations
+from ..language.languages import Language, checked_words, with_basic_negation
 from ..language.letters import checked_letters, in_turn
 from ..language.stemmer import Stemmer, as_stemmer
 
 TOKENIZERS = ("fastsent", "weka")
 VALUES = ("presence", "counts", "log")  # in the order of fastsent/_ext/values.pxd
+NEGATION_WORDS = ("extended", "basic")
 LONGEST_NGRAM, MOST_PREFIXES, LONGEST_PREFIX = 5, 4, 16
+
+# The options that every model file states. Any other is saved only where it differs from its default.
+ALWAYS_SAVED = (
+    "language", "letters", "negations", "stemmer", "tokenizer", "lowercase", "negation", "ngram_range",
+    "prefixes", "second_half",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
 class TextOptions:
-    """Hashable, so equal options can share their features. `Vectorizer` documents the fields."""
+    """Hashable, so equal options can share their features. `Vectorizer` documents the fields.
+
+    A new option needs a default, which must be what fastsent did without it: model files and pickles
+    from before the option then take that value, and score as they did.
+    """
 
     language: str
     letters: Letters
@@ -28,6 +39,8 @@ class TextOptions:
     ngram_range: tuple[int, int]
     prefixes: tuple[int, ...]
     second_half: bool
+    markup: bool = False
+    contrasts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.negation != "punctuation":
@@ -41,16 +54,28 @@ class TextOptions:
             raise wrong("prefixes", self.prefixes, wanted)
         vars(self).update(
             letters=checked_letters("letters", self.letters),
-            negations=checked_negations(self.negations),
+            negations=checked_words("negations", self.negations),
             tokenizer=one_of("tokenizer", self.tokenizer, TOKENIZERS),
             lowercase=flag("lowercase", self.lowercase),
             ngram_range=ngrams,
             prefixes=tuple(sorted(set(prefixes))),
             second_half=flag("second_half", self.second_half),
+            markup=flag("markup", self.markup),
+            contrasts=checked_words("contrasts", self.contrasts),
         )
 
     @classmethod
-    def of(cls, language: Language, stemmer: Any, keep_diacritics: bool, **options: Any) -> "TextOptions":
+    def of(
+        cls,
+        language: Language,
+        stemmer: Any,
+        keep_diacritics: bool,
+        negation_words: str = "basic",
+        **options: Any,
+    ) -> "TextOptions":
+        """From an estimator's parameters. Those not named here are fields as they stand."""
+        if one_of("negation_words", negation_words, NEGATION_WORDS) == "basic":
+            language = with_basic_negation(language)
         stemmer = language.stemmer if stemmer == "auto" else stemmer
         letters = language.letters
         if stemmer is not None:
@@ -58,17 +83,28 @@ class TextOptions:
             letters = in_turn(letters, stemmer.rules.letters)
         if not flag("keep_diacritics", keep_diacritics):
             letters = in_turn(letters, language.diacritics)
-        return cls(language.name, letters, language.negations, stemmer, **options)
+        return cls(
+            language.name, letters, language.negations, stemmer, contrasts=language.contrasts, **options
+        )
 
     def to_json(self) -> dict[str, Any]:
+        saved = {
+            option.name: getattr(self, option.name)
+            for option in fields(self)
+            if option.name in ALWAYS_SAVED or getattr(self, option.name) != option.default
+        }
         stemmer = self.stemmer and {"name": self.stemmer.name, "table": self.stemmer.table}
-        return {**vars(self), "letters": dict(self.letters), "stemmer": stemmer}
+        return saved | {"letters": dict(self.letters), "stemmer": stemmer}
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "TextOptions":
-        return cls(
-            **{**fields, "stemmer": None if fields["stemmer"] is None else Stemmer(**fields["stemmer"])}
-        )
+    def from_json(cls, saved: dict[str, Any]) -> "TextOptions":
+        """Read what `to_json` wrote, in this release or an earlier one."""
+        if missing := [name for name in ALWAYS_SAVED if name not in saved]:
+            raise ValueError(f"it lacks the text option {missing[0]!r}")
+        if unknown := sorted(saved.keys() - {option.name for option in fields(cls)}):
+            raise ValueError(f"it has the text option {unknown[0]!r}, which only a later fastsent could know")
+        stemmer = None if saved["stemmer"] is None else Stemmer(**saved["stemmer"])
+        return cls(**saved | {"stemmer": stemmer})
 
 
 def _whole_numbers(values: Any, highest: int) -> tuple[int, ...] | None:

@@ -1,8 +1,9 @@
-"""A language is data: a letter map, negation words and a stemmer."""
+"""A language is data: a letter map, negation words, words of contrast and a stemmer."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from .._checks import wrong
 from .alphabet import Letters
@@ -19,6 +20,8 @@ class Language:
     name : str
     negations : iterable of str, default=()
         Words that negate what follows. One that starts with a hyphen, as "-n't" does, is an ending.
+    contrasts : iterable of str, default=()
+        Words that open a contrasting clause, as "but" does. A negation ends at them.
     letters : dict, default=None
         Respellings of single lower-case letters, such as from one script to another.
     diacritics : dict, default=None
@@ -38,19 +41,22 @@ class Language:
     letters: Letters
     diacritics: Letters
     stemmer: str | Stemmer | None
+    contrasts: tuple[str, ...] = ()  # the default also serves pickles that lack the field
 
     def __init__(
         self,
         name: str,
         *,
         negations: Iterable[str] = (),
+        contrasts: Iterable[str] = (),
         letters: Mapping[str, str] | None = None,
         diacritics: Mapping[str, str] | None = None,
         stemmer: str | Stemmer | None = None,
     ) -> None:
         vars(self).update(
             name=str(name),
-            negations=checked_negations(negations),
+            negations=checked_words("negations", negations),
+            contrasts=checked_words("contrasts", contrasts),
             letters=checked_letters("letters", letters or {}),
             diacritics=checked_letters("diacritics", diacritics or {}),
             stemmer=stemmer,
@@ -60,16 +66,17 @@ class Language:
         return f"<Language {self.name}>"
 
 
-def checked_negations(negations: Iterable[str]) -> tuple[str, ...]:
-    if isinstance(negations, str) or not isinstance(negations, Iterable):
-        raise wrong("negations", negations, "a list of words")
-    words = tuple(negations)
+def checked_words(name: str, given: Iterable[str]) -> tuple[str, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise wrong(name, given, "a list of words")
+    words = tuple(given)
     for word in words:
         if not isinstance(word, str) or not re.fullmatch(r"-?[^\s-]{1,30}", word):
-            raise wrong("A word in negations", word, "up to 30 letters, with no space or hyphen among them")
+            raise wrong(f"A word in {name}", word, "up to 30 letters, with no space or hyphen among them")
     return tuple(sorted(set(words)))
 
 
+# The basic words. Presets reproduce published figures with them, so they never change.
 SERBIAN_NEGATIONS = """
     ne ni niti nisam nisi nije nismo niste nisu neću nećeš neće nećemo nećete necu neces nece necemo necete
     nemam nemaš nemas nema nemamo nemate nemaju nemoj nemojmo nemojte
@@ -79,20 +86,37 @@ ENGLISH_NEGATIONS = """
     werent wont wouldnt
     """.split()
 
+FURTHER_SERBIAN_NEGATIONS = ["bez", "nimalo", "nikad", "nikada"]
+FURTHER_ENGLISH_NEGATIONS = ["nobody", "none", "hardly", "without"]
+SERBIAN_CONTRASTS = ["ali"]
+ENGLISH_CONTRASTS = ["but"]
 
-def _with_serbian(name: str, negations: list[str]) -> Language:
-    return Language(
-        name,
-        negations=SERBIAN_NEGATIONS + negations,
-        letters=SERBIAN_LETTERS,
-        diacritics=SERBIAN_DIACRITICS,
-        stemmer="ljubesic-pandzic",
+
+def _built_in(
+    serbian: list[str], english: list[str], serbian_contrasts: list[str], english_contrasts: list[str]
+) -> dict[str, Language]:
+    """The languages that have these negation words and words of contrast."""
+    with_serbian = partial(
+        Language, letters=SERBIAN_LETTERS, diacritics=SERBIAN_DIACRITICS, stemmer="ljubesic-pandzic"
     )
+    languages = [
+        with_serbian("serbian", negations=serbian, contrasts=serbian_contrasts),
+        Language("english", negations=english, contrasts=english_contrasts),
+        with_serbian("both", negations=serbian + english, contrasts=serbian_contrasts + english_contrasts),
+        Language("neither"),
+    ]
+    return {language.name: language for language in languages}
 
 
-LANGUAGES = {
-    "serbian": _with_serbian("serbian", []),
-    "english": Language("english", negations=ENGLISH_NEGATIONS),
-    "both": _with_serbian("both", ENGLISH_NEGATIONS),
-    "neither": Language("neither"),
-}
+LANGUAGES = _built_in(
+    SERBIAN_NEGATIONS + FURTHER_SERBIAN_NEGATIONS,
+    ENGLISH_NEGATIONS + FURTHER_ENGLISH_NEGATIONS,
+    SERBIAN_CONTRASTS,
+    ENGLISH_CONTRASTS,
+)
+_BASIC_LANGUAGES = _built_in(SERBIAN_NEGATIONS, ENGLISH_NEGATIONS, [], [])
+
+
+def with_basic_negation(language: Language) -> Language:
+    """A built-in language with only its basic negation words, and no contrasts. A user's own is unchanged."""
+    return _BASIC_LANGUAGES[language.name] if language == LANGUAGES.get(language.name) else language
