@@ -14,7 +14,6 @@ from ..data import (
     find_column,
     label_key,
     output_format,
-    protect_input,
     read_labelled,
 )
 from ._classifier import _setting
@@ -123,19 +122,6 @@ def as_known(path: str, data: Labelled, classes: Any) -> tuple[list[str], list[A
             names = ", ".join(map(repr, list(known)[:10])) + ", ..." * (len(known) > 10)
             raise ValueError(f"{path}: the label {label!r} is not among those trained on: {names}")
     return data.texts, [usual[label] for label in labels]
-
-
-def check_outputs(inputs: Sequence[str | None], outputs: Sequence[str | None]) -> None:
-    """Before the work, so that none of it is lost."""
-    taken = set()
-    for path in (path for path in outputs if path is not None):
-        if path in ("", "-") or os.path.isdir(path) or not os.access(os.path.dirname(path) or ".", os.W_OK):
-            raise ValueError(f"{path!r} must name a file in a folder that exists and can be written to")
-        if os.path.realpath(path) in taken:
-            raise ValueError(f"{path} is named for two outputs; give each its own file")
-        taken.add(os.path.realpath(path))
-        for source in filter(None, inputs):
-            protect_input(source, path)
 
 
 def title(kind: str, path: str) -> str:

@@ -19,6 +19,8 @@ from typing import NoReturn
 
 import fastsent
 
+from .._atomic import cleaning_up_on
+
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
     "train": "train a model on labelled texts",
@@ -30,6 +32,11 @@ COMMANDS: dict[str, str] = {
     "balance": "even out a corpus's classes by source, length and score",
     "agreement": "measure how far annotators agree",
 }
+
+# Those that end a process unless it handles them, and are no sign of a crash.
+_ENDING_SIGNALS = (
+    "SIGHUP SIGQUIT SIGTERM SIGUSR1 SIGUSR2 SIGALRM SIGVTALRM SIGPROF SIGXCPU SIGPWR SIGBREAK".split()
+)
 
 _EXAMPLES = """\
 examples:
@@ -74,6 +81,11 @@ def _drop_unwritten_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _unwind(signal_number: int) -> NoReturn:
+    """End as an exception would, so that worker processes and temporary files go too."""
+    sys.exit(128 + signal_number)
+
+
 @contextmanager
 def _uncollected() -> Iterator[None]:
     """What is imported lives until the end. Searching it for garbage, then and at exit, slows a small job."""
@@ -93,10 +105,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # what is read by default is what is written, on Windows too
     if "numpy" not in sys.modules:  # no command multiplies large matrices, and idle BLAS threads spin
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Unwinding on a plain kill lets a half-written output remove its scratch file.
-    on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), cleaning_up_on(_ENDING_SIGNALS, _unwind):
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             with _uncollected() if is_program else nullcontext():
                 args = _parser(argv[0]).parse_args(argv)
@@ -112,6 +122,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("out of memory" if isinstance(error, MemoryError) else error)
         return 1
     finally:
-        signal.signal(signal.SIGTERM, on_terminate)
         _drop_unwritten_output()
     return 0

@@ -12,7 +12,6 @@ examples:
 """
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 
@@ -21,8 +20,9 @@ import pyarrow as pa
 
 import fastsent
 
+from .._outputs import check_outputs
 from ..corpus.collection import read_collection
-from ..data import clean_labels, output_format, protect_input, write_tables
+from ..data import clean_labels, output_format, write_tables
 from ._options import add_input, add_output, input_options
 
 
@@ -62,11 +62,8 @@ def _scale(argument: str) -> tuple[str, int]:
 def run(args: argparse.Namespace) -> None:
     outputs = {args.output: output_format(args.output, args.output_format)}
     if args.unpaired:
-        if os.path.realpath(args.unpaired) == os.path.realpath(args.output):
-            raise ValueError("--unpaired and --output need a file each")
         outputs[args.unpaired] = output_format(args.unpaired, default=outputs[args.output])
-    for path in outputs:
-        protect_input(args.input, path)
+    check_outputs([args.input], [args.output, args.unpaired], allow_stdout=True)
     scales = dict(args.scale)
     if (scale := scales.pop("", None)) == 5 and scales:
         raise ValueError("--scale 5 covers every source; to mix scales, name each source that rates out of 5")

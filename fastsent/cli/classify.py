@@ -16,7 +16,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..data import protect_input
 from ..jobs.classifying import Summary, classify_file
 from ._options import add_input, add_model, add_output, input_options
 
@@ -62,7 +61,6 @@ def _report(summary: Summary) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
-    protect_input(args.model, args.output)
     is_watched = sys.stderr.isatty() and not args.quiet
     is_typed = args.input == "-" and sys.stdin.isatty()
     if is_watched and is_typed:

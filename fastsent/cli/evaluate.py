@@ -17,6 +17,7 @@ from typing import Any
 import fastsent
 
 from .._atomic import write_json
+from .._outputs import check_outputs
 from ..data import Labelled, output_format, unique_names, write_table
 from . import _evaluation as shared
 from ._classifier import _setting, add_classifier, make_classifier, named_settings
@@ -148,7 +149,7 @@ def _predictions(results: Results, data: Labelled) -> Any:
 
 def run(args: argparse.Namespace) -> None:
     inputs = [args.input, args.test, args.dev, args.model, *(args.compare if args.model else [])]
-    shared.check_outputs(inputs, [args.report, args.json, args.csv, args.predictions, *_checkpoints(args)])
+    check_outputs(inputs, [args.report, args.json, args.csv, args.predictions, *_checkpoints(args)])
     if args.predictions:
         output_format(args.predictions)
     if not args.grid:

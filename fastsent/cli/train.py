@@ -10,13 +10,13 @@ examples:
 """
 
 import argparse
-import os
 
 import numpy as np
 
 import fastsent
 
-from ..data import Labelled, protect_input, read_labelled
+from .._outputs import check_outputs
+from ..data import Labelled, read_labelled
 from ..evaluation.folds import number_copies
 from ._classifier import add_classifier, make_classifier
 from ._options import add_input, input_options
@@ -53,16 +53,8 @@ def _score(classifier: "fastsent.Classifier", data: Labelled) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
-    if (
-        args.output == "-"
-        or os.path.isdir(args.output)
-        or not os.path.isdir(os.path.dirname(args.output) or ".")
-    ):
-        raise ValueError(f"-o {args.output} must name a file in a folder that exists")
-    protect_input(args.input, args.output)
     classifier = make_classifier(args)
-    if isinstance(classifier.stemmer, str):  # it may name a file of rules
-        protect_input(classifier.stemmer, args.output)
+    check_outputs([args.input, classifier.stemmer], [args.output])  # the stemmer may be a file of rules
     data = read_labelled(args.input, **input_options(args))
     classifier.fit(data.texts, data.labels).save(args.output)
     sizes = [

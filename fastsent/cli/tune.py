@@ -15,6 +15,7 @@ import argparse
 import fastsent
 
 from .._atomic import write_json
+from .._outputs import check_outputs
 from . import _evaluation as shared
 from ._classifier import add_settings
 from ._options import add_input
@@ -54,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    shared.check_outputs([args.input, args.test], [args.output, args.report, args.json])
+    check_outputs([args.input, args.test], [args.output, args.report, args.json])
     start = None
     if args.preset is not None:
         start = fastsent.Classifier() if args.preset == "default" else fastsent.Classifier.preset(args.preset)

@@ -3,7 +3,7 @@
 from .columns import find_column, label_column, text_column, unique_names
 from .labelled import Labelled, clean_labels, label_key, read_labelled
 from .reader import READ_FORMATS, TableReader, read_table
-from .writer import WRITE_FORMATS, output_format, protect_input, write_table, write_tables
+from .writer import WRITE_FORMATS, output_format, write_table, write_tables
 
 __all__ = [
     "READ_FORMATS",
@@ -15,7 +15,6 @@ __all__ = [
     "label_column",
     "label_key",
     "output_format",
-    "protect_input",
     "read_labelled",
     "read_table",
     "text_column",

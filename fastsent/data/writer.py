@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
@@ -39,27 +38,6 @@ def output_format(destination: Path, format: str | None = None, default: str = "
     if path == "-" and format in ("parquet", "xlsx") and sys.stdout.isatty():
         raise ValueError(f"{format} is not text, so it cannot be shown; name a file with -o")
     return str(format)
-
-
-def protect_input(source: Path, destination: Path) -> None:
-    """Raise a ValueError if writing to `destination` would change `source`. "-" is a standard stream.
-
-    Examples
-    --------
-    >>> protect_input("films.csv", "out.csv")
-    """
-    source, destination = os.fspath(source), os.fspath(destination)
-    same, target = False, os.path.realpath(destination)  # "a.csv/" and "none/../a.csv" are written as a.csv
-    with suppress(OSError):  # a file that is not there, or a stream that is no file, cannot be the other
-        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
-        if stat.S_ISDIR(read.st_mode):
-            same = target.startswith(os.path.join(os.path.realpath(source), "")) and os.path.isfile(target)
-        else:
-            written = os.fstat(sys.stdout.fileno()) if destination == "-" else os.stat(target)
-            same = stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
-    if same:
-        name = "standard output" if destination == "-" else destination
-        raise ValueError(f"{name} would overwrite the input; choose another output")
 
 
 def _standard_output() -> AbstractContextManager[Any]:

@@ -14,11 +14,12 @@ from typing import Any
 import pyarrow as pa
 
 from .._batches import count_workers
+from .._outputs import check_outputs
 from ..data._source import Source
 from ..data.columns import text_column
 from ..data.reader import Path, TableReader
 from ..data.writer import output_format as choose_format
-from ..data.writer import protect_input, write_table
+from ..data.writer import write_table
 from ..models.loading import as_model
 from ._predictions import Predictions
 
@@ -133,7 +134,7 @@ def classify_file(
     """
     began = time.perf_counter()
     choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
-    protect_input(source, destination)
+    check_outputs([source, model], [destination], allow_stdout=True)
     model, n_threads = as_model(model), min(count_workers(n_jobs), _MOST_THREADS)
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()

@@ -13,12 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._atomic import atomic_write
+from .._outputs import check_outputs
 from ..data._arrays import as_text, from_utf8, strings
 from ..data.columns import VERBATIM
 from ..data.formats.guess import ending
 from ..data.reader import Path, TableReader
 from ..data.writer import output_format as choose_format
-from ..data.writer import protect_input, write_table
+from ..data.writer import write_table
 from ..language.stemmer import Stemmer, StemmerLike, as_stemmer, stem_texts
 from .classifying import open_job
 
@@ -80,9 +81,7 @@ def stem_file(
     """
     path = os.fspath(destination)
     choose_format(path, output_format)  # a wrong name is refused before a pipe is waited for
-    protect_input(source, path)
-    if not isinstance(stemmer, Stemmer):
-        protect_input(stemmer, path)
+    check_outputs([source, stemmer], [path], allow_stdout=True)
     stemmer = as_stemmer(stemmer)
     with TableReader(source, **options) as reader:
         format, text, first, rest = open_job(reader, path, output_format)

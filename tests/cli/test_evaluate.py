@@ -139,7 +139,7 @@ def test_users_text_stays_text():
         ("evaluate a.csv --report a.csv", "would overwrite the input"),
         ("evaluate a.csv --test test.csv --predictions test.csv", "would overwrite the input"),
         ("evaluate a.csv --json out --checkpoint out", "two outputs"),
-        ("evaluate a.csv --report nowhere/out.html", "a folder that exists"),
+        ("evaluate a.csv --report nowhere/out.html", "No such file or directory"),
         ("evaluate a.csv --predictions out.doc", "must end in"),
         ("evaluate a.csv --checkpoint test.csv", "not a checkpoint"),
         ("evaluate a.csv --folds 31", "Class 'c0' has 30 text(s)"),

@@ -77,7 +77,7 @@ def test_settings_reach_the_classifier(save, tmp_path, capsys):
         (ROWS, ["--set", "C=much"], "C is 'much'"),
         (ROWS, ["--preset", "mine"], "serbmr-2c"),
         (ROWS, ["-o", "a.csv"], "overwrite the input"),
-        (ROWS, ["-o", "no/my.model"], "a folder that exists"),
+        (ROWS, ["-o", "no/my.model"], "No such file or directory"),
     ],
 )
 def test_a_mistake_is_one_line_and_saves_nothing(save, tmp_path, monkeypatch, capsys, rows, arguments, cause):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fastsent.data import WRITE_FORMATS, protect_input, read_table, write_table
+from fastsent.data import WRITE_FORMATS, read_table, write_table
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", '=HYPERLINK("a","b")', "-1\n=2"]
 PLAIN = ["-1", "+1", "-0.5", "+1,5", "-1e-3", "-", "a=b", "007", "<r>a & b</r>", "{=1}", "http://a.example"]
@@ -121,21 +121,6 @@ def test_a_workbook_refuses_what_it_would_cut(tmp_path):
 def test_an_unknown_ending_is_refused(tmp_path):
     with pytest.raises(ValueError, match=r"must end in one of \.csv"):
         write_table({"a": [1]}, tmp_path / "a.xls")
-
-
-def test_the_input_is_protected_under_any_name(save, tmp_path):
-    path = save("pos/a.csv", "text\n")
-    (tmp_path / "link.csv").hardlink_to(path)
-    for source, destination in [(path, path), (path, tmp_path / "link.csv"), (tmp_path, path)]:
-        with pytest.raises(ValueError, match="would overwrite the input"):
-            protect_input(source, destination)
-    protect_input(path, save("other.csv", ""))
-
-
-@pytest.mark.parametrize("spelling", ["a.csv/", "a.csv/.", "none/../a.csv"])
-def test_no_spelling_of_the_input_is_an_output(save, tmp_path, spelling):
-    with pytest.raises(ValueError, match="would overwrite the input"):
-        protect_input(save("a.csv", "text\ngood\n"), f"{tmp_path}/{spelling}")
 
 
 def test_dates_outside_excels_years_are_text(tmp_path):

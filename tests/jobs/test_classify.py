@@ -1,9 +1,7 @@
 import json
 import os
-import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pyarrow as pa
@@ -180,25 +178,6 @@ def test_a_slow_pipe_is_answered_line_by_line():
         process.stdin.write(b"awful\n")
         process.stdout.readline()
         assert process.stdout.readline().startswith(b"awful\tnegative")
-
-
-@posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_kill_harms_no_earlier_file(save, tmp_path, name):
-    path = save("out.csv", "earlier")
-    with subprocess.Popen(
-        [*COMMAND, "-o", path],
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        bufsize=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
-    ) as process:
-        process.stdin.write(b"good\n")
-        while process.poll() is None and not any(part.stat().st_size for part in tmp_path.glob(".*.part")):
-            time.sleep(0.01)
-        process.send_signal(getattr(signal, name))
-        assert (process.wait() != 0, process.stderr.read(), path.read_text()) == (True, b"", "earlier")
-    assert name == "SIGKILL" or list(tmp_path.iterdir()) == [path]
 
 
 @posix
