@@ -232,7 +232,7 @@ class Scorer:
 
     def row(self, feature):
         """The feature's norm term, weights and second-half weights; None if the model lacks it."""
-        pilots, rows, weights = self.contents.table
+        pilots, rows, weights, _ = self.contents.table
         key, n_scores = key_of(feature, self.features.is_weka), len(self.intercepts)
         mixed = key * (0x9E3779B97F4A7C15 + 2 * int(pilots[key % len(pilots)])) & MASK
         row = rows[(mixed >> 32) * len(rows) >> 32]

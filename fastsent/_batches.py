@@ -1,7 +1,5 @@
 """Any column of texts as a stream of batches, and work on them in threads."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -10,9 +8,10 @@ import numpy as np
 
 from ._checks import is_whole, wrong
 from ._ext.batch import Batch, next_batch
+from ._threads import map_in_order, usable_cores
 
 Texts = Iterable[Any]
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 _SLICE = 1024
 
 
@@ -73,53 +72,12 @@ def count_workers(n_jobs: int | None) -> int:
         return 1
     if not is_whole(n_jobs, -(1 << 16), 1 << 16) or n_jobs == 0:
         raise wrong("n_jobs", n_jobs, "a number of workers, or -1 for all usable cores")
-    if n_jobs > 0:
-        return n_jobs
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # joblib, Dask and Spark tell their workers their share of the cores through this variable.
-    if (share := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-        cores = min(cores, int(share))
-    return max(1, cores + 1 + n_jobs)
+    return n_jobs if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
 
 
-def map_batches(work: Callable[[Batch], Result], texts: Texts, n_jobs: int | None) -> Iterator[Result]:
-    """Results in order. Only the calling thread reads `texts`, and no thread outlives the call."""
+def map_batches(work: Callable[[Batch], Output], texts: Texts, n_jobs: int | None) -> Iterator[Output]:
+    """`work` on each batch of the texts, in order. Fewer than three batches are not worth a thread."""
     n_threads = count_workers(n_jobs)
     stream = batches(texts)
     first = list(islice(stream, 3))
-    if n_threads == 1 or len(first) < 3:
-        yield from map(work, chain(first, stream))
-        return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    pending: deque[Future[Result]] = deque()
-    unclaimed: deque[tuple[Batch, Future[Result]]] = deque()
-
-    def work_on_next() -> None:
-        try:
-            batch, future = unclaimed.popleft()
-        except IndexError:
-            return
-        try:
-            future.set_result(work(batch))
-        except Exception as error:
-            future.set_exception(error)
-
-    def oldest() -> Result:
-        # The caller works too. If it slept, waking it would take a core from a worker for every batch.
-        while unclaimed and not pending[0].done():
-            work_on_next()
-        return pending.popleft().result()
-
-    pool = ThreadPoolExecutor(n_threads - 1)
-    try:
-        for batch in chain(first, stream):
-            pending.append(Future())
-            unclaimed.append((batch, pending[-1]))
-            pool.submit(work_on_next)
-            if len(pending) > 4 * n_threads:
-                yield oldest()
-        while pending:
-            yield oldest()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    yield from map_in_order(work, chain(first, stream), n_threads if len(first) == 3 else 1)

@@ -6,10 +6,9 @@ from .generator import Generator
 class Scorer:
     def __init__(
         self,
-        pilots: np.ndarray,
-        rows: np.ndarray,
-        weights: np.ndarray,
+        table: tuple[np.ndarray, ...],
         intercepts: np.ndarray,
+        offsets: np.ndarray,
         values: int,
         normalises: bool,
         word_kind: int,
@@ -19,3 +18,5 @@ class Scorer:
         self, generator: Generator, batch: Batch, codes: np.ndarray, scores: np.ndarray | None = None
     ) -> None: ...
     def weigh(self, keys: np.ndarray, counts: np.ndarray, which: int) -> tuple[np.ndarray, float]: ...
+
+def best_classes(scores: np.ndarray, offsets: np.ndarray) -> np.ndarray: ...

@@ -49,7 +49,7 @@ cdef class Scorer:
     cdef const uint16_t[::1] pilots
     cdef const uint32_t[:, ::1] rows
     cdef const uint32_t[:, ::1] weights
-    cdef const double[::1] intercepts
+    cdef const double[::1] intercepts, offsets
     cdef Values values
     cdef Py_ssize_t n_scores
     cdef bint is_sparse, normalises
@@ -57,10 +57,11 @@ cdef class Scorer:
     cdef uint32_t word_limit
     cdef double known_share, known_slack
 
-    def __cinit__(self, pilots, rows, weights, intercepts, int values, bint normalises, word_kind, known):
-        self.pilots, self.rows, self.weights, self.intercepts = pilots, rows, weights, intercepts
+    def __cinit__(self, table, intercepts, offsets, int values, bint normalises, word_kind, known):
+        self.pilots, self.rows, self.weights = table.pilots, table.rows, table.weights
+        self.intercepts, self.offsets = intercepts, offsets
         self.n_scores = len(intercepts)
-        self.is_sparse = len(weights) > 0
+        self.is_sparse = len(table.weights) > 0
         self.normalises = normalises
         self.word_limit = (word_kind + 1) << KIND_SHIFT
         self.known_share, self.known_slack = known
@@ -81,7 +82,7 @@ cdef class Scorer:
                     generator.count(&batch.texts[i])
                     sums.scores = &scores[i, 0] if keeps_scores else spare
                     score(self, generator.tally.features, generator.tally.size, &sums)
-                    codes[i] = best_class(sums.scores, self.n_scores)
+                    codes[i] = best_class(sums.scores, &self.offsets[0], self.n_scores)
                     if not knows_enough(self, generator, sums.n_known):
                         codes[i] = -1 - codes[i]
         finally:
@@ -116,12 +117,23 @@ cdef inline double length_of(Scorer self, const Sums* sums) noexcept nogil:
     return sqrt(sums.norm) if self.normalises and sums.norm > 0 else 1
 
 
-cdef inline int32_t best_class(const double* scores, Py_ssize_t n_scores) noexcept nogil:
+def best_classes(const double[:, ::1] scores, const double[::1] offsets):
+    """The class that `Scorer.judge` would choose for each row of scores."""
+    cdef Py_ssize_t i
+    if offsets.shape[0] != scores.shape[1]:
+        raise ValueError("Each score needs one offset.")
+    cdef int32_t[::1] codes = np.empty(scores.shape[0], np.int32)
+    for i in range(scores.shape[0]):
+        codes[i] = best_class(&scores[i, 0], &offsets[0], scores.shape[1])
+    return np.asarray(codes)
+
+
+cdef inline int32_t best_class(const double* scores, const double* offsets, Py_ssize_t n_scores) noexcept nogil:
     cdef int32_t best = 0, k
     if n_scores == 1:
-        return scores[0] > 0
+        return scores[0] + offsets[0] > 0
     for k in range(1, n_scores):
-        if scores[k] > scores[best]:
+        if scores[k] + offsets[k] > scores[best] + offsets[best]:
             best = k
     return best
 

@@ -77,7 +77,8 @@ FS_WITH_AVX2 static inline uint32_t fs_add_rows_avx2(const void *features, const
     __m256 sums = _mm256_setzero_ps();
     __m256i known = _mm256_setzero_si256();
     for (size_t i = 0; i < n; i += 1 + paired) {
-        __m256i row = paired ? _mm256_loadu2_m128i((const __m128i *)rows[i + 1], (const __m128i *)rows[i])
+        __m256i row = paired ? _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128(rows[i])),
+                                                       _mm_loadu_si128(rows[i + 1]), 1)
                              : _mm256_loadu_si256((const __m256i *)rows[i]);
         __m256i own = paired ? _mm256_loadu_si256((const __m256i *)(feature + i))
                              : _mm256_broadcastsi128_si256(_mm_loadu_si128(feature + i));

@@ -39,8 +39,9 @@ class Model:
         self.classes.flags.writeable = False
         self._extractor = Extractor(contents.text)
         self._scorer = Scorer(
-            *contents.table,
+            contents.table,
             contents.intercepts,
+            contents.decision.offsets_for(len(contents.intercepts)),
             VALUES.index(contents.values),
             contents.normalises,
             contents.text.ngram_range[0],

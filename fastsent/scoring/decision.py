@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._checks import flag, fraction
+from .._ext.scorer import best_classes
 
 LARGEST_NUMBER = 1e30  # no sum or product of two such overflows
 
@@ -59,10 +60,14 @@ class Decision:
 
         With several labels a text, whether it has each: booleans of shape (n_texts, n_classes).
         """
-        moved = scores if self.offsets is None else scores + self.offsets
+        offsets = self.offsets_for(scores.shape[1])
         if self.is_multi_label:
-            return moved > 0
-        return (moved[:, 0] > 0 if moved.shape[1] == 1 else moved.argmax(axis=1)).astype(np.int32)
+            return scores + offsets > 0
+        return best_classes(np.ascontiguousarray(scores, np.float64), offsets)
+
+    def offsets_for(self, n_scores: int) -> np.ndarray:
+        """`offsets`, with zeros in place of None."""
+        return np.zeros(n_scores) if self.offsets is None else self.offsets
 
     def are_sure(self, codes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """Which of the `codes` reach `min_probability`, in their shape."""

@@ -55,7 +55,7 @@ class Contents:
 
 def encode(contents: Contents) -> list[bytes | memoryview]:
     """The pieces of the file, in order."""
-    pilots, rows, weights = contents.table
+    pilots, rows, weights, _ = contents.table
     classes = contents.classes.tolist()
     fields = {
         "about": contents.about,

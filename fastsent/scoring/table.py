@@ -16,6 +16,9 @@ class Table(NamedTuple):
     pilots: np.ndarray  # uint16
     rows: np.ndarray  # uint32, (slots, width)
     weights: np.ndarray  # uint32, (entries, 2); empty when the rows are dense
+    # uint32, one a slot, 0 if it is empty: the half of the key that the row lacks. Scoring never reads them,
+    # and a table from format 1 has none.
+    low_keys: np.ndarray = np.empty(0, np.uint32)
 
 
 def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_array") -> Table:
@@ -41,14 +44,43 @@ def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_
     rows = aligned_bytes(4 * n_slots * (2 + body.shape[1])).view(np.uint32).reshape(n_slots, -1)
     tags = (keys >> np.uint64(32)).astype(np.uint32)
     rows[slots] = np.column_stack([tags, norms.astype(np.float32).view(np.uint32), body.astype(np.uint32)])
-    return Table(pilots, rows, listed)
+    low_keys = np.zeros(n_slots, np.uint32)
+    low_keys[slots] = keys.astype(np.uint32)
+    return Table(pilots, rows, listed, low_keys)
+
+
+def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "np.ndarray | csr_array"]:
+    """The inverse of `build_table`: the keys in ascending order, their norm terms and their weights."""
+    if len(table.low_keys) == 0:
+        raise ValueError("A model in format 1 keeps only half of each key, so its features cannot be listed.")
+    slots = np.flatnonzero(table.low_keys)
+    keys = table.rows[slots, 0].astype(np.uint64) << np.uint64(32) | table.low_keys[slots]
+    order = np.argsort(keys)
+    keys, rows = keys[order], table.rows[slots[order]]
+    norms = rows[:, 1].view(np.float32)
+    if len(table.weights) == 0:
+        return keys, norms, rows[:, 2:].view(np.float32)
+    from scipy.sparse import csr_array
+
+    starts, n_whole, n_late = (
+        part.astype(np.int64) for part in (rows[:, 2], rows[:, 3] & 0xFFFF, rows[:, 3] >> 16)
+    )
+    row_of = np.repeat(np.arange(len(keys)), n_whole + n_late)
+    indptr = np.append(0, np.cumsum(n_whole + n_late))
+    place_in_row = np.arange(indptr[-1]) - indptr[row_of]
+    entries = table.weights[starts[row_of] + place_in_row]
+    columns = entries[:, 0] + n_scores * (place_in_row >= n_whole[row_of])
+    weights = entries[:, 1].copy().view(np.float32)
+    return keys, norms, csr_array((weights, columns, indptr), (len(keys), 2 * n_scores))
 
 
 def check_table(table: Table, n_scores: int) -> None:
     """Make sure that no look-up can leave the arrays, and that every score will be finite."""
-    pilots, rows, weights = table
+    pilots, rows, weights, low_keys = table
     if len(pilots) == 0 or len(pilots) & (len(pilots) - 1) or not 0 < len(rows) < 1 << 32:
         raise ValueError("its table has an impossible size")
+    if len(low_keys) not in (0, len(rows)):
+        raise ValueError("its keys do not fit its rows")
     if rows.shape[1] != (4 if len(weights) else 2 + 2 * n_scores):
         raise ValueError("its rows do not fit its classes")
     if len(weights):
