@@ -161,7 +161,7 @@ cdef void add_run(Scorer self, const Feature* features, Py_ssize_t n, Sums* sums
         key = features[i].key
         rows[i] = <const Row*>(table + slot_of(key, pilots[key & mask], n_slots) * stride)
         prefetch(rows[i])
-    if self.is_sparse or self.values.kind != PRESENCE or self.n_scores > 3:
+    if self.is_sparse or self.values.kind != PRESENCE or self.n_scores not in (1, 3):
         add_any_rows(self, features, rows, n, sums)
     else:
         add_present_rows(self, features, rows, n, sums)
