@@ -211,11 +211,13 @@ def _compare(first: np.ndarray, second: np.ndarray, labels: list[Any], z: float)
 
 
 def _alpha(codes: np.ndarray) -> float:
-    from nltk.metrics.agreement import AnnotationTask
-
+    """One less the ratio of observed to expected disagreement, among the items that have two labels or more."""
     given = codes != ABSENT
-    annotators, items = np.nonzero(given & (given.sum(axis=0) > 1))
-    labels = codes[annotators, items].tolist()
-    if len(set(labels)) == 1:
-        return nan  # 0 / 0, which NLTK reports as 1
-    return float(AnnotationTask(zip(annotators.tolist(), items.tolist(), labels, strict=True)).alpha())
+    labels_an_item = given.sum(axis=0)
+    annotators, items = np.nonzero(given & (labels_an_item > 1))
+    labels = codes[annotators, items]
+    _, vote, votes = np.unique(items * MAX_LABELS + labels, return_inverse=True, return_counts=True)
+    # For each label that was given: the share that differ from it, of its item's other labels and of all others.
+    observed = (labels_an_item[items] - votes[vote]) / (labels_an_item[items] - 1)
+    expected = (len(labels) - np.bincount(labels)[labels]) / (len(labels) - 1)
+    return float(1 - observed.sum() / expected.sum()) if expected.any() else nan

@@ -1,34 +1,28 @@
-"""Reading the input of `balance` and of `agreement`: which column, or which folder, means what."""
+"""Reading the input of `balance`: which column, or which folder, means what."""
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
 from ..data._arrays import is_text, strings
 from ..data.columns import (
-    KNOWN_NAMES,
     LABEL_NAMES,
     find_column,
-    is_prose,
     label_column,
     name_key,
     own_names,
     text_column,
 )
-from ..data.labelled import clean_labels, label_key
 from ..data.reader import Path, TableReader
 from .ratings import parse_rating
 
-_SOURCE_NAMES = frozenset(
+SOURCE_NAMES = frozenset(
     {"source", "site", "website", "sourcesite", "domain", "izvor", "sajt", "извор", "сајт"}
 )
 _SCORE_NAMES = LABEL_NAMES[-1]
 _CLASS_NAMES = frozenset().union(*LABEL_NAMES[:-1])
-_NOT_ANNOTATORS = KNOWN_NAMES.union(_SOURCE_NAMES).difference(*LABEL_NAMES)
-_SAMPLE_ROWS = 10_000
 
 Column = str | int | None
 
@@ -81,7 +75,7 @@ def read_collection(path: Path, *, source: Column = None, score: Column = None, 
                 found[role] = find_column(table, column, f"--{role}")
         if len(set(found.values())) < len(found):
             raise ValueError(f"one column cannot serve twice: {found}")
-        for role, usual in {"score": _SCORE_NAMES, "source": _SOURCE_NAMES, "label": _CLASS_NAMES}.items():
+        for role, usual in {"score": _SCORE_NAMES, "source": SOURCE_NAMES, "label": _CLASS_NAMES}.items():
             named = [n for n in table.column_names if name_key(n) in usual and n not in found.values()]
             if asked[role] is None and named:
                 if len(named) > 1 and role != "label":
@@ -108,35 +102,3 @@ def _by_site_and_score(table: pa.Table) -> pa.Table:
             sources, scores = (strings(path[i] for path in folders) for i in (1 - level, level))
             return table.drop_columns("label").append_column("source", sources).append_column("score", scores)
     return table
-
-
-def annotator_columns(table: pa.Table) -> list[str]:
-    """The columns that hold annotators' labels, as against the items' texts, ids and notes.
-
-    An annotator is known by using labels that another column uses too.
-
-    Examples
-    --------
-    >>> annotator_columns(pa.table({"no": ["a1", "a2"], "first": ["up", "down"], "second": ["up", "up"]}))
-    ['first', 'second']
-    """
-    uses: dict[str, Counter[str]] = {}
-    for name in table.column_names:
-        type_ = table[name].type
-        if name_key(name) in _NOT_ANNOTATORS or pa.types.is_nested(type_) or type_ == pa.json_():
-            continue
-        labels = (label for label in clean_labels(table[name]) if label is not None)
-        counts = Counter(map(label_key, islice(labels, _SAMPLE_ROWS)))
-        if not (len(counts) > max(20, counts.total() / 2) and is_prose(list(counts))):
-            uses[name] = counts
-    columns_using = Counter(label for counts in uses.values() for label in counts)
-
-    def is_annotator(counts: Counter[str]) -> bool:
-        shared = sum(n for label, n in counts.items() if columns_using[label] > 1)
-        # Ids and numbers of films overlap with labels such as 1 to 5, but run on past them.
-        runs_on = max(shared, 3) < len(counts) == len(table) or (
-            len(counts) > 10 and 2 * shared < counts.total()
-        )
-        return shared > 0 and not runs_on
-
-    return [name for name, counts in uses.items() if is_annotator(counts)]

@@ -162,6 +162,41 @@ def test_an_annotator_of_few_items_is_not_taken_for_an_id(capsys):
     assert any(line.startswith("first / second 2 0.500") for line in agreed(capsys, "labels.csv"))
 
 
+VOTES = {"ana": "up down up down up up", "bo": "up down NA down up -", "cy": "up down up down up up"}
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"why": "NA irony unclear NA irony NA"},
+        {"why": "- - - - irony -"},
+        {"why": "up irony unclear spam irony NA"},
+        {"why": "NA NA NA NA NA NA"},
+        {"ana_note": "irony NA NA spam NA NA", "Notes 2": "irony NA spam NA NA NA"},
+    ],
+    ids=str,
+)
+def test_notes_are_no_annotator(others, capsys):
+    write_table({name: cells.split() for name, cells in VOTES.items()}, "plain.csv")
+    write_table({name: cells.split() for name, cells in (VOTES | others).items()}, "noted.jsonl")
+    plain = agreed(capsys, "plain.csv")
+    assert "annotators: 3" in plain[0]
+    assert agreed(capsys, "noted.jsonl")[:-2] == plain
+
+
+def test_an_annotator_with_a_label_of_their_own_counts(capsys):
+    votes = VOTES | {"di": "up down mixed mixed mixed mixed"}
+    write_table({name: cells.split() for name, cells in votes.items()}, "labels.csv")
+    assert "annotators: 4" in agreed(capsys, "labels.csv")[0]
+
+
+def test_two_sets_of_labels_are_not_mixed(capsys):
+    votes = VOTES | {"ana_sure": "yes no yes yes no no", "bo_sure": "no no yes yes no no"}
+    write_table({name: cells.split() for name, cells in votes.items()}, "labels.csv")
+    assert main(["agreement", "labels.csv"]) == 1
+    assert "['ana_sure', 'bo_sure'] another; name the annotators" in capsys.readouterr().err
+
+
 def test_a_table_without_annotators_is_refused(capsys):
     assert main(["agreement", "reviews.csv"]) == 1
     assert "--annotators" in capsys.readouterr().err

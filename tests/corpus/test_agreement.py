@@ -46,6 +46,18 @@ def test_each_pair_is_scored_on_the_items_both_labelled(seed):
         assert pair.kappa == pytest.approx(cohen_kappa_score(*both.T))
 
 
+@pytest.mark.parametrize(("annotators", "labels"), [(3, 2), (5, 7), (30, 40)])
+def test_alpha_matches_nltk(annotators, labels):
+    task = pytest.importorskip("nltk.metrics.agreement").AnnotationTask
+    generator = np.random.default_rng(annotators)
+    shape = (150, annotators)
+    truth, noise = generator.integers(labels, size=(150, 1)), generator.integers(labels, size=shape)
+    table = np.where(generator.random(shape) < 0.6, truth, noise) * 1.0
+    table[generator.random(shape) < 0.4] = np.nan
+    given = [(who, item, label) for (item, who), label in np.ndenumerate(table) if not isnan(label)]
+    assert agreement(table).alpha == pytest.approx(task(given).alpha(), abs=1e-12)
+
+
 def test_the_interval_covers_the_true_kappa_as_often_as_it_says():
     generator = np.random.default_rng(0)
     covered = 0

@@ -1,0 +1,67 @@
+"""Which of a table's columns hold annotators' labels, as against the items' texts, ids and notes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+import pyarrow as pa
+
+from ..data.columns import KNOWN_NAMES, LABEL_NAMES, is_prose, name_key
+from ..data.labelled import clean_labels, label_key
+from .collection import SOURCE_NAMES
+
+_OTHER_NAMES = KNOWN_NAMES.union(SOURCE_NAMES).difference(*LABEL_NAMES)
+_NOTES_NAME = re.compile(r"(notes?|remarks?|comments?|napomen[ae]|komentari?|напомен[ае]|коментари?)\d*$")
+_PLACEHOLDERS = {"-", "--", "–", "—", "?", "/", ".", "na", "n/a", "none", "null"}
+_SAMPLE_ROWS = 10_000
+
+
+def annotator_groups(table: pa.Table, missing: Iterable[str] = ()) -> list[list[str]]:
+    """The columns that mostly use labels that another uses too, in one group for each set of labels.
+
+    Examples
+    --------
+    >>> columns = {"first": ["up", "NA"], "second": ["up", "down"], "why": ["NA", "irony"]}
+    >>> annotator_groups(pa.table(columns), missing=["NA"])
+    [['first', 'second']]
+    """
+    absent = set(map(label_key, missing))
+    uses = {
+        name: _telling_labels(table[name], absent) for name in table.column_names if _may_label(table, name)
+    }
+    columns_using = Counter(label for counts in uses.values() for label in counts)
+    groups: list[list[str]] = []
+    for name, counts in uses.items():
+        if _is_annotator(counts, {label for label in counts if columns_using[label] > 1}, len(table)):
+            apart = [group for group in groups if all(counts.keys().isdisjoint(uses[n]) for n in group)]
+            joined = {name}.union(*(group for group in groups if group not in apart))
+            groups = [*apart, [column for column in uses if column in joined]]
+    return [group for group in groups if len(group) > 1]
+
+
+def _may_label(table: pa.Table, name: str) -> bool:
+    type_, key = table[name].type, name_key(name)
+    return not (
+        key in _OTHER_NAMES or _NOTES_NAME.search(key) or pa.types.is_nested(type_) or type_ == pa.json_()
+    )
+
+
+def _telling_labels(column: pa.ChunkedArray, absent: set[str]) -> Counter[str]:
+    """How often each label is used, without the marks that people put in any cell that they leave open."""
+    cells = Counter(islice((cell for cell in clean_labels(column) if cell is not None), _SAMPLE_ROWS))
+    counts: Counter[str] = Counter()
+    for cell, count in cells.items():
+        if (label := label_key(cell)) not in absent:
+            counts[label] += count
+    if len(counts) > max(20, counts.total() / 2) and is_prose(list(counts)):
+        return Counter()
+    return Counter({label: n for label, n in counts.items() if label not in _PLACEHOLDERS}) or counts
+
+
+def _is_annotator(counts: Counter[str], shared: set[str], n_rows: int) -> bool:
+    shared_cells = sum(counts[label] for label in shared)
+    # Ids overlap with labels such as 1 to 5, but run on past them.
+    if not shared or max(len(shared), 3) < len(counts) == n_rows:
+        return False
+    return 2 * shared_cells >= counts.total() or (len(counts) <= 10 and 2 * len(shared) > len(counts))
