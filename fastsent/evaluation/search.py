@@ -20,7 +20,7 @@ from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
 from ..training.solvers import one_blas_thread
 from .folds import Dataset, Split
-from .measures import Scoring, as_usual, codes_of, score
+from .measures import Scoring, as_usual, codes_of, counted, score
 from .sharing import SharedTrainer
 
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]] | None
@@ -50,7 +50,7 @@ class PlainTrainer:
         self.estimators, self.data = estimators, data
 
     def fits(
-        self, which: Iterable[int], train: np.ndarray, test: np.ndarray
+        self, which: Iterable[int], train: np.ndarray, test: np.ndarray, needs_probabilities: bool
     ) -> Iterator[tuple[int, Any, Any]]:
         seen, unseen = (_safe_indexing(self.data.texts, rows) for rows in (train, test))
         for i in which:
@@ -106,9 +106,10 @@ class Search:
     def scores(self, which: Sequence[int], train: np.ndarray, test: np.ndarray) -> np.ndarray:
         """A score for every candidate: NaN for those not asked for, and for those that leave no features."""
         scores, true = np.full(self.size, np.nan), self.data.codes[test]
+        needs_probabilities = not counted(self.scoring, self.data.classes)
         # A grid's far corners would warn thousands of times. The chosen setting still does, when it is tested.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for i, fit, inputs in self.trainer.fits(which, train, test):
+            for i, fit, inputs in self.trainer.fits(which, train, test, needs_probabilities):
                 with suppress(NoFeaturesError):
                     scores[i] = score(self.scoring, fit(), inputs, self.data.classes, true)
         return scores
@@ -126,7 +127,9 @@ class Search:
         return table.mean(axis=1)
 
     def test(self, choice: int, train: np.ndarray, test: np.ndarray) -> Outcome:
-        _, fit, inputs = next(self.trainer.fits([choice], train, test))
+        _, fit, inputs = next(
+            self.trainer.fits([choice], train, test, not counted(self.scoring, self.data.classes))
+        )
         return outcome_of(choice, self.scoring, fit(), inputs, self.data, test)
 
     def nested(self, fold_of: np.ndarray, fold: int, inner_folds: int, seed: int) -> Outcome:

@@ -15,12 +15,13 @@ from .._ext.sparse import weigh_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
+from .automatic import are_short, settle
 from .counts import Counts, count_features, join_rows, lengths_of, likely_entries
 from .extractor import Extractor, extractor_of
 from .labels import encode_labels
 from .names import first_rows, name_keys
 from .options import VALUES
-from .settings import TextEstimator, are_short
+from .settings import TextEstimator, options_from
 from .weighting import Weighting, WeightingOptions, as_matrix, fit_weighting
 
 
@@ -37,11 +38,16 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         "auto" is the language's own. The names are those of `fastsent.stem`.
     tokenizer : {"fastsent", "weka"}, default="fastsent"
         Weka's splits on white space and ``.,;:'"()?!``, and drops those.
+    markup : bool, default=True
+        Read links, handles, hashtags, HTML and Markdown as such.
     lowercase : bool, default=True
     keep_diacritics : bool, default=False
         Unless True, Serbian č ć š ž đ become c c s z dj.
     negation : int or "punctuation", default=3
         How many words after a negation word are marked. Punctuation always ends the scope.
+    negation_words : {"extended", "basic"}, default="extended"
+        "basic" is the paper's list. "extended" adds words such as "bez" and "without", and ends a negation at
+        "ali" or "but". A `Language` of your own is used as it is.
     ngram_range : (int, int), default=(1, 2)
         The shortest and the longest n-gram, up to 5.
     prefixes : "auto" or tuple of int, default="auto"
@@ -93,9 +99,11 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         language: str | Language = "auto",
         stemmer: str | Stemmer | None = "auto",
         tokenizer: str = "fastsent",
+        markup: bool = True,
         lowercase: bool = True,
         keep_diacritics: bool = False,
         negation: int | str = 3,
+        negation_words: str = "extended",
         ngram_range: tuple[int, int] = (1, 2),
         prefixes: str | tuple[int, ...] = "auto",
         second_half: str | float = "auto",
@@ -109,7 +117,26 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         n_features: int | None = None,
         n_jobs: int | None = -1,
     ) -> None:
-        self._store(locals())
+        self.language = language
+        self.stemmer = stemmer
+        self.tokenizer = tokenizer
+        self.markup = markup
+        self.lowercase = lowercase
+        self.keep_diacritics = keep_diacritics
+        self.negation = negation
+        self.negation_words = negation_words
+        self.ngram_range = ngram_range
+        self.prefixes = prefixes
+        self.second_half = second_half
+        self.max_features = max_features
+        self.min_count = min_count
+        self.per_class = per_class
+        self.values = values
+        self.idf = idf
+        self.normalize = normalize
+        self.min_max = min_max
+        self.n_features = n_features
+        self.n_jobs = n_jobs
 
     def fit(self, X: Texts, y: Any = None) -> Self:
         """Learn the columns and their weights from the texts `X`. Only `per_class` needs the labels `y`."""
@@ -157,7 +184,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
 
     def _fit(self, X: Texts, y: Any) -> Counts:
         texts = as_list(X)
-        options = self.weighting_options(are_short(lengths_of(texts)))
+        options = self._weighting_options(are_short(lengths_of(texts)))
         codes = encode_labels(y, len(texts))[1] if options.per_class and y is not None else None
         extractor = Extractor(self.text_options(texts))
         counts = count_features(extractor, texts)
@@ -169,9 +196,12 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         self.language_ = extractor.options.language
         return counts
 
+    def _weighting_options(self, is_short: bool) -> WeightingOptions:
+        return options_from(WeightingOptions, settle(self.get_params(deep=False), is_short))
+
     def _stateless_options(self) -> tuple[Extractor, WeightingOptions]:
         whole("n_features", self.n_features, 1, 2**31 - 1, also="None")
-        options = self.weighting_options(False, min_count=1, idf=False)
+        options = self._weighting_options(is_short=False)
         learnt = {
             "second_half": 0 < options.second_half < 1,
             "max_features": options.max_features,

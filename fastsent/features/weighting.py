@@ -13,7 +13,8 @@ from .options import LONGEST_NGRAM, VALUES
 
 
 class NoFeaturesError(ValueError):
-    pass
+    def __str__(self) -> str:
+        return "The training texts have no features: they are empty, or min_count is too high."
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,17 @@ class Weighting:
 
     columns: np.ndarray  # the kept columns of the counts, in order of first appearance in the training rows
     totals: np.ndarray  # their occurrences there
-    terms: np.ndarray  # float32, (n_kept, 2): factor and norm
+    terms: np.ndarray  # float32, (n_kept, 2): `factors` and `norms`, side by side as the kernel reads them
     values: str
     normalises: bool
+
+    @property
+    def factors(self) -> np.ndarray:
+        return self.terms[:, 0]
+
+    @property
+    def norms(self) -> np.ndarray:
+        return self.terms[:, 1]
 
     def matrix(self, counts: Counts, rows: np.ndarray) -> csr_matrix:
         """These rows of the counts that the weighting was fitted on."""
@@ -106,23 +115,21 @@ def fit_weighting(
         kept = _frequent(totals, least, options.max_features)
     columns = columns[kept]
     if len(columns) == 0:
-        raise NoFeaturesError(
-            "The training texts have no features: they are empty, or min_count is too high."
-        )
+        raise NoFeaturesError
     terms = np.ones((len(columns), 2), np.float32)
-    if options.idf:
-        terms[:, 0] = np.log(len(rows) / n_rows[kept]) ** options.idf
-    late = are_late(counts.keys[columns])
-    terms[:, 1] = terms[:, 0] ** 2 * ~late
     weighting = Weighting(columns, totals[kept], terms, options.values, options.normalize is not None)
+    factors, in_second_half = weighting.factors, are_late(counts.keys[columns])
+    if options.idf:
+        factors[:] = np.log(len(rows) / n_rows[kept]) ** options.idf
+    weighting.norms[:] = np.where(in_second_half, 0, factors**2)
     if options.normalize == "mean":
-        terms[:, 0] *= replace(weighting, normalises=False)._weigh(counts, rows)[1].mean()
+        _, lengths = replace(weighting, normalises=False)._weigh(counts, rows)
+        factors *= lengths.mean()
     if options.min_max:
-        (data, indices, _), _ = weighting._weigh(counts, rows)
-        highest = np.zeros(len(columns), np.float32)
-        np.maximum.at(highest, indices, data)
-        terms[:, 0] /= np.where(highest > 0, highest, 1)
-    terms[late, 0] *= options.second_half
+        matrix, highest = weighting.matrix(counts, rows), np.zeros(len(columns), np.float32)
+        np.maximum.at(highest, matrix.indices, matrix.data)
+        factors /= np.where(highest > 0, highest, 1)
+    factors[in_second_half] *= options.second_half
     return weighting
 
 

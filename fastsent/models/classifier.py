@@ -1,7 +1,6 @@
 """The scikit-learn classifier on raw text."""
 
 import os
-from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,23 +9,22 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._batches import Texts, as_list, count_workers
 from .._checks import one_of, whole
-from ..features.counts import count_features, lengths_of
+from ..features.automatic import BY_LENGTH, are_short
+from ..features.counts import lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
-from ..features.names import first_rows
-from ..features.settings import AUTOMATIC, TextEstimator, are_short, is_auto
+from ..features.settings import TextEstimator
+from ..features.weighting import NoFeaturesError
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from ..training.compiling import compile_fit, known_share
-from ..training.linear import LinearOptions
+from ..training.compiling import compile_fit
+from ..training.examples import Corpus, Examples
+from ..training.recipe import Recipe
 from ..training.top_features import MOST_TOP_FEATURES, name_top_features
-from ..training.trainer import Recipe, prepare
+from ..training.trainer import train
 from ..training.weights import relative_weights
 from .model import Model
 from .presets import PRESETS
-
-# Where rare words tell short texts apart, as names do topics, this beats the usual settings.
-TOPICAL = {"idf": 1.0, "beta": 0.3}
 
 
 class Classifier(ClassifierMixin, TextEstimator):
@@ -90,9 +88,11 @@ class Classifier(ClassifierMixin, TextEstimator):
         language: str | Language = "auto",
         stemmer: str | Stemmer | None = "auto",
         tokenizer: str = "fastsent",
+        markup: bool = True,
         lowercase: bool = True,
         keep_diacritics: bool = False,
         negation: int | str = 3,
+        negation_words: str = "extended",
         ngram_range: tuple[int, int] = (1, 2),
         prefixes: str | tuple[int, ...] = "auto",
         second_half: str | float = "auto",
@@ -114,7 +114,35 @@ class Classifier(ClassifierMixin, TextEstimator):
         random_state: Any = 0,
         n_jobs: int | None = -1,
     ) -> None:
-        self._store(locals())
+        self.algorithm = algorithm
+        self.language = language
+        self.stemmer = stemmer
+        self.tokenizer = tokenizer
+        self.markup = markup
+        self.lowercase = lowercase
+        self.keep_diacritics = keep_diacritics
+        self.negation = negation
+        self.negation_words = negation_words
+        self.ngram_range = ngram_range
+        self.prefixes = prefixes
+        self.second_half = second_half
+        self.max_features = max_features
+        self.min_count = min_count
+        self.per_class = per_class
+        self.values = values
+        self.idf = idf
+        self.normalize = normalize
+        self.min_max = min_max
+        self.C = C
+        self.alpha = alpha
+        self.beta = beta
+        self.ratio = ratio
+        self.fit_intercept = fit_intercept
+        self.tol = tol
+        self.calibration = calibration
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -128,24 +156,9 @@ class Classifier(ClassifierMixin, TextEstimator):
         """
         return cls(**PRESETS[one_of("preset", name, PRESETS)]).set_params(**overrides)
 
-    def recipe(self, is_short: bool = False) -> Recipe:
+    def recipe(self, is_short: bool = False, n_classes: int = 2) -> Recipe:
         """The checked settings that apply once the features are counted."""
-
-        def settled(**overrides: Any) -> Recipe:
-            names = (field.name for field in fields(LinearOptions))
-            linear = LinearOptions(**self._settled(names, is_short, **overrides))
-            return Recipe(self.weighting_options(is_short, **overrides), linear, self.calibration)
-
-        recipe = settled(idf=False, normalize=None) if self.algorithm == "mnb" else settled()
-        if (
-            is_short
-            and recipe.linear.uses_ratios
-            and self.calibration
-            and is_auto(self.idf)
-            and is_auto(self.beta)
-        ):
-            return replace(recipe, rival=settled(**TOPICAL))
-        return recipe
+        return Recipe.of(self.get_params(deep=False), is_short, n_classes)
 
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
@@ -153,26 +166,20 @@ class Classifier(ClassifierMixin, TextEstimator):
         count_workers(self.n_jobs)
         classes, codes = encode_labels(y, len(texts))
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
-        rows = np.flatnonzero(weights)
-        used = [texts[row] for row in rows]
-        recipe, extractor = self.recipe(are_short(lengths_of(used))), Extractor(self.text_options(used))
-        counts = count_features(extractor, texts)
-        weighting, finish = prepare(recipe, counts, rows, codes[rows], weights[rows])
-        text, keys, sources = (
-            extractor.options,
-            counts.keys[weighting.columns],
-            first_rows(counts, weighting.columns),
-        )
-        share = known_share(counts, rows, weighting, text, recipe.weighting)
-        del counts  # as large as the solver's matrix
-        fit = finish()
-        chosen = vars(fit.recipe.weighting) | vars(fit.recipe.linear) | {"prefixes": text.prefixes}
-        self.settings_ = {"language": text.language} | {name: chosen[name] for name in AUTOMATIC}
-        about = {"training": {"texts": np.bincount(codes[rows]).tolist(), **chosen}}
-        self.model_ = Model(compile_fit(fit, text, keys, classes, share, about))
-        self.classes_, self.language_ = classes, text.language
-        self.coef_, self.intercept_ = fit.coef, fit.intercept
-        self._top_features = name_top_features(fit, extractor, texts, keys, sources)
+        examples = Examples.of(np.arange(len(texts)), codes, weights, len(classes))
+        used = [texts[row] for row in examples.rows]
+        recipe = self.recipe(are_short(lengths_of(used)), len(classes))
+        extractor = Extractor(self.text_options(used))
+        corpus = Corpus(extractor, texts)
+        fit = dict(train([recipe], corpus, examples)).get(recipe)
+        if fit is None:
+            raise NoFeaturesError
+        self.model_ = Model(compile_fit(fit, corpus, examples, classes))
+        self.classes_, self.language_ = classes, corpus.text.language
+        chosen = self.model_.contents.about["training"]
+        self.settings_ = {"language": self.language_} | {name: chosen[name] for name in BY_LENGTH}
+        self.coef_, self.intercept_ = fit.linear.coef, fit.linear.intercept
+        self._top_features = name_top_features(fit.linear, corpus.counts, extractor, texts)
         return self
 
     def predict(self, X: Texts) -> np.ndarray:

@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from .._checks import one_of
 from ..features.weighting import as_matrix
-from ..training.linear import LinearOptions, fit_rows
+from ..scoring.decision import Decision
+from ..training.linear import LinearOptions, fit_hyperplanes
 from ..training.weights import row_weights
 
 LOSSES = {"squared_hinge": "nbsvm", "logistic": "nblr"}
@@ -105,7 +106,8 @@ class NBSVM(ClassifierMixin, BaseEstimator):
         X.sum_duplicates()  # on our own copy; a column named twice makes the dual solver diverge
         check_non_negative(X, "NBSVM")
         matrix = as_matrix(X.data, X.indices.astype(np.int32, copy=False), X.indptr, X.shape[1])
-        coef, intercept = zip(*fit_rows(matrix, codes[rows], weights[rows], options), strict=True)
+        solved = fit_hyperplanes(matrix, codes[rows], weights[rows], [options])
+        coef, intercept = zip(*(plane for _, plane in solved), strict=True)
         self.classes_, self.coef_, self.intercept_ = classes, np.array(coef), np.array(intercept)
         return self
 
@@ -118,7 +120,7 @@ class NBSVM(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The class with the greatest margin."""
         margins = self.decision_function(X)
-        return self.classes_[(margins > 0).astype(int) if margins.ndim == 1 else margins.argmax(axis=1)]
+        return self.classes_[Decision(slope=1).codes(margins.reshape(len(margins), -1))]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

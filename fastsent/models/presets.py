@@ -4,6 +4,8 @@ from typing import Any
 
 # What the papers have in common: none of fastsent's own features, and the label from the raw margins.
 _PUBLISHED: dict[str, Any] = {
+    "markup": False,
+    "negation_words": "basic",
     "keep_diacritics": True,
     "prefixes": (),
     "second_half": False,

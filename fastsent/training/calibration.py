@@ -6,55 +6,80 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from ..scoring.table import MOST_DENSE_SCORES
+from .fitting import LinearFit
+from .held_out import HeldOut
+from .linear import LinearOptions
+
+USUAL_SLOPE = {"nbsvm": 3.0, "svm": 3.0, "nblr": 1.5, "lr": 1.5, "mnb": 0.3}
 # The priors' standard deviations. They hold the layer near the raw margins when there are few texts.
-SHARPNESS_SPREAD, MIXING_SPREAD, OFFSET_SPREAD = 0.7, 0.15, 0.2
+LOG_SLOPE_SPREAD, MIXING_SPREAD, SHIFT_SPREAD = 0.7, 0.15, 0.2
+FURTHEST_STEP = 20  # in those deviations
 
 
 class Layer(NamedTuple):
-    """Scores are ``margins @ mixing + offsets``, and probabilities the softmax of `sharpness` times those."""
+    """Scores are ``margins @ mixing + shifts``, and probabilities the softmax of `slope` times those."""
 
-    sharpness: float
+    slope: float
     mixing: np.ndarray | None = None
-    offsets: np.ndarray | None = None
+    shifts: np.ndarray | None = None
     loss: float = np.inf  # on the held-out margins that it was fitted to
 
     def scores(self, margins: np.ndarray) -> np.ndarray:
         # einsum, unlike BLAS, adds in one order whatever the number of threads.
         mixed = margins if self.mixing is None else np.einsum("ij,jk->ik", margins, self.mixing)
-        return mixed if self.offsets is None else mixed + self.offsets
+        return mixed if self.shifts is None else mixed + self.shifts
+
+    def fold_into(self, fit: LinearFit) -> LinearFit:
+        """A fit whose margins are this layer's scores. Only dense weights are ever mixed."""
+        coef = fit.coef if self.mixing is None else np.einsum("jk,ji->ki", self.mixing, fit.coef)
+        return fit._replace(coef=coef, intercept=self.scores(fit.intercept[None])[0])
 
 
-def fit_layer(
-    margins: np.ndarray, codes: np.ndarray, weights: np.ndarray, expected: float, shifts: bool, mixes: bool
-) -> Layer:
-    """Maximise the posterior; `expected` is the sharpness that the prior centres on."""
+def calibrate(calibration: str | None, options: LinearOptions, held_out: HeldOut | None) -> Layer:
+    usual_slope = USUAL_SLOPE[options.algorithm]
+    if calibration is None or held_out is None:
+        return Layer(usual_slope)
+    n_classes = held_out.examples.n_classes
+    # A class that was never held out would be shifted out of every answer.
+    has_every_class = len(np.unique(held_out.examples.codes)) == n_classes
+    does_shift = calibration == "layer" and has_every_class and options.fit_intercept
+    return _fit_layer(held_out, usual_slope, does_shift, does_shift and 2 < n_classes <= MOST_DENSE_SCORES)
+
+
+def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix: bool) -> Layer:
+    """Maximise the posterior. The optimiser moves each parameter in units of its prior's deviation."""
+    margins, examples = held_out.margins, held_out.examples
     n_rows, n_scores = margins.shape
-    n_offsets, n_mixed = n_scores * shifts, n_scores**2 * mixes
-    spreads = np.repeat([SHARPNESS_SPREAD, OFFSET_SPREAD, MIXING_SPREAD], [1, n_offsets, n_mixed])
-    weights = weights / weights.mean()
-    chosen = np.arange(n_rows), codes
+    n_shifts, n_mixed = n_scores if does_shift else 0, n_scores**2 if does_mix else 0
+    spreads = np.repeat([LOG_SLOPE_SPREAD, SHIFT_SPREAD, MIXING_SPREAD], [1, n_shifts, n_mixed])
+    weights = examples.weights / examples.weights.mean()
+    truth = np.arange(n_rows), examples.codes
 
-    def unpack(steps: np.ndarray) -> Layer:
-        (log_factor,), offsets, mixing = np.split(steps * spreads, [1, 1 + n_offsets])
+    def layer_at(steps: np.ndarray) -> Layer:
+        (log_factor,), shifts, mixing = np.split(steps * spreads, [1, 1 + n_shifts])
         return Layer(
-            float(expected * np.exp(log_factor)),
-            np.eye(n_scores) + mixing.reshape(n_scores, n_scores) if mixes else None,
-            offsets if shifts else None,
+            float(usual_slope * np.exp(log_factor)),
+            np.eye(n_scores) + mixing.reshape(n_scores, n_scores) if does_mix else None,
+            shifts if does_shift else None,
         )
 
-    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        layer = unpack(steps)
-        sharpness = layer.sharpness
-        logits = sharpness * layer.scores(margins)
+    def loss_and_gradient(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        layer = layer_at(steps)
+        logits = layer.slope * layer.scores(margins)
         logs = log_softmax(np.hstack([np.zeros_like(logits), logits]) if n_scores == 1 else logits, axis=1)
         errors = np.exp(logs)
-        errors[chosen] -= 1
+        errors[truth] -= 1
         errors = errors[:, -n_scores:] * weights[:, None]
-        slopes = [np.einsum("ik,ik->", errors, logits)[None]]
-        slopes += [sharpness * errors.sum(axis=0)] if shifts else []
-        slopes += [sharpness * np.einsum("ij,ik->jk", margins, errors).ravel()] if mixes else []
-        return (steps**2).sum() / 2 - (weights * logs[chosen]).sum(), steps + np.concatenate(slopes) * spreads
+        gradient = [np.einsum("ik,ik->", errors, logits)[None]]
+        if does_shift:
+            gradient.append(layer.slope * errors.sum(axis=0))
+        if does_mix:
+            gradient.append(layer.slope * np.einsum("ij,ik->jk", margins, errors).ravel())
+        return (steps**2).sum() / 2 - (weights * logs[truth]).sum(), steps + np.concatenate(
+            gradient
+        ) * spreads
 
-    bounds = [(-20, 20)] * len(spreads)
-    best = minimize(loss, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
-    return unpack(best.x)._replace(loss=float(best.fun))
+    bounds = [(-FURTHEST_STEP, FURTHEST_STEP)] * len(spreads)
+    best = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
+    return layer_at(best.x)._replace(loss=float(best.fun))

@@ -1,5 +1,7 @@
 """Fold a fit's weighting and weights into the one table that the scorer reads."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -7,45 +9,55 @@ from .._ext.sparse import sum_marked
 from ..features.counts import LATE, Counts, are_late, kinds_of, originals
 from ..features.options import TextOptions
 from ..features.weighting import Weighting, WeightingOptions
-from ..scoring.decision import Decision
 from ..scoring.format import Contents
 from ..scoring.table import build_table
+from .examples import Corpus, Examples
+from .fitting import LinearFit
 from .trainer import Fit
 
 KNOWN_SLACK = 0.25
 MOST_KNOWN_SHARE = 0.6
 
 
-def compile_fit(
-    fit: Fit, text: TextOptions, keys: np.ndarray, classes: np.ndarray, known_share: float, about: dict
-) -> Contents:
-    """`keys` are those of the fit's columns."""
-    late = are_late(keys)
-    # A second-half column shares its twin's row. The twin is always kept, being at least as frequent.
-    row_keys, row_of = np.unique(keys & ~LATE, return_inverse=True)
-    factors, norms = fit.weighting.terms.T
-    row_norms = np.zeros(len(row_keys), np.float32)
-    row_norms[row_of[~late]] = norms[~late]
-    n_scores = len(fit.intercept)
-    weights: np.ndarray | csr_array
-    if isinstance(fit.coef, np.ndarray):
-        weights = np.zeros((len(row_keys), 2 * n_scores), np.float32)
-        weights.reshape(-1, n_scores)[2 * row_of + late] = (fit.coef * factors).T
-    else:
-        entries = fit.coef.tocoo()
-        places = row_of[entries.col], entries.row + n_scores * late[entries.col]
-        weights = csr_array((entries.data * factors[entries.col], places), (len(row_keys), 2 * n_scores))
+def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarray) -> Contents:
+    weighting, options = fit.linear.weighting, fit.candidate
+    settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
+    share = known_share(corpus.counts, examples.rows, weighting, corpus.text, options.weighting)
     return Contents(
         classes=classes,
-        text=text,
-        values=fit.weighting.values,
-        normalises=fit.weighting.normalises,
-        intercepts=fit.intercept,
-        decision=Decision(fit.sharpness),
-        known=(known_share, KNOWN_SLACK),
-        table=build_table(row_keys, row_norms, weights),
-        about=about,
+        text=corpus.text,
+        values=weighting.values,
+        normalises=weighting.normalises,
+        intercepts=fit.linear.intercept,
+        decision=fit.decision,
+        known=(share, KNOWN_SLACK),
+        table=build_table(*table_rows(fit.linear, corpus.counts)),
+        about={"training": {"texts": np.bincount(examples.codes).tolist(), **settings}},
     )
+
+
+class TableRows(NamedTuple):
+    keys: np.ndarray
+    norms: np.ndarray
+    weights: np.ndarray | csr_array  # (n_keys, 2 * n_scores): for the whole text, then for its second half
+
+
+def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
+    """A second-half column shares its twin's row. The twin is always kept, being at least as frequent."""
+    keys, factors = counts.keys[fit.weighting.columns], fit.weighting.factors
+    in_second_half = are_late(keys)
+    row_keys, row_of = np.unique(keys & ~LATE, return_inverse=True)
+    norms = np.zeros(len(row_keys), np.float32)
+    norms[row_of[~in_second_half]] = fit.weighting.norms[~in_second_half]
+    n_scores = len(fit.intercept)
+    if isinstance(fit.coef, np.ndarray):
+        weights = np.zeros((len(row_keys), 2 * n_scores), np.float32)
+        weights.reshape(-1, n_scores)[2 * row_of + in_second_half] = (fit.coef * factors).T
+        return TableRows(row_keys, norms, weights)
+    entries = fit.coef.tocoo()
+    places = row_of[entries.col], entries.row + n_scores * in_second_half[entries.col]
+    listed = csr_array((entries.data * factors[entries.col], places), (len(row_keys), 2 * n_scores))
+    return TableRows(row_keys, norms, listed)
 
 
 def known_share(

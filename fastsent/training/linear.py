@@ -1,7 +1,8 @@
 """Linear classifiers on a non-negative CSR matrix: NBSVM, SVM, logistic regression and naive Bayes."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from sklearn.utils import check_random_state
 
 from .._checks import flag, fraction, one_of, positive
 from .._ext.sparse import log_count_ratio, scale_columns, sum_columns
-from ..features.settings import is_auto
+from .._grouping import grouped
+from ..features.automatic import is_auto, settle_cost
 from ..features.weighting import as_matrix
 from .solvers import solve
 
@@ -51,14 +53,32 @@ class LinearOptions:
     def is_logistic(self) -> bool:
         return self.algorithm in ("lr", "nblr")
 
+    @property
+    def scaling(self) -> Hashable:
+        """Equal for settings that give the solver the same matrix."""
+        return self.algorithm, self.alpha, self.ratio
+
+    @property
+    def solving(self) -> Hashable:
+        """Equal for those that also get the same result from it."""
+        return self.C, self.fit_intercept, self.tol, self.random_state
+
 
 def _seed(random_state: Any) -> int:
-    is_seed = type(random_state) is int and 0 <= random_state < 2**32
-    return random_state if is_seed else int(check_random_state(random_state).randint(2**31 - 1))
+    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+class Hyperplane(NamedTuple):
+    """One score's weights."""
+
+    coef: np.ndarray
+    intercept: float
 
 
 class Problem(NamedTuple):
-    """One class against the rest. It depends on the algorithm, `alpha` and `ratio` alone."""
+    """One class against the rest. Of the settings, it depends on `scaling` alone."""
 
     matrix: csr_matrix  # scaled
     target: np.ndarray
@@ -68,37 +88,36 @@ class Problem(NamedTuple):
     n_seen: int  # features that some training row has
     sign: int  # -1 where the target is the first of two classes
 
-    def solve(self, options: LinearOptions) -> tuple[np.ndarray, float]:
-        """The solver's weights and intercept, which `beta` does not affect."""
+    def solve(self, options: LinearOptions) -> Hyperplane:
+        """For the scaled matrix."""
         C, bias = options.C, 1.0
-        if C == "auto":  # as if the rows had a mean squared length of 1
-            squared = np.einsum("i,i->", self.matrix.data, self.matrix.data) / len(self.target) or 1.0
-            C, bias = (8 if options.is_logistic else 1) / squared, squared**0.5
-        return solve(
-            self.matrix,
-            self.target,
-            self.weights,
-            logistic=options.is_logistic,
-            C=C,
-            bias=bias * options.fit_intercept,
-            tol=options.tol,
-            seed=options.random_state,
+        if is_auto(C):
+            squared = np.einsum("i,i->", self.matrix.data, self.matrix.data) / len(self.target)
+            C, bias = settle_cost(squared or 1.0, options.is_logistic)
+        return Hyperplane(
+            *solve(
+                self.matrix,
+                self.target,
+                self.weights,
+                logistic=options.is_logistic,
+                C=C,
+                bias=bias if options.fit_intercept else 0.0,
+                tol=options.tol,
+                seed=options.random_state,
+            )
         )
 
-    def blend(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[float, float, float]:
-        """Interpolate with naive Bayes: a scaled feature weighs first + second * w, and third is the intercept."""
-        w, intercept = solution
+    def blend(self, solution: Hyperplane, options: LinearOptions) -> Hyperplane:
+        """Interpolate with naive Bayes, and give the weights for the matrix as it was before scaling."""
         if not options.uses_ratios:
-            return 0.0, self.sign, self.sign * intercept
+            return Hyperplane(self.sign * solution.coef, self.sign * solution.intercept)
         # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
-        naive = (1 - options.beta) * np.abs(w).sum() / max(1, self.n_seen)
-        intercept = naive * self.log_odds * options.fit_intercept + options.beta * intercept
-        return self.sign * naive, self.sign * options.beta, self.sign * intercept
-
-    def unscale(self, solution: tuple[np.ndarray, float], options: LinearOptions) -> tuple[np.ndarray, float]:
-        """The weights and intercept for the matrix as it was before scaling."""
-        naive, share, intercept = self.blend(solution, options)
-        return (naive + share * solution[0]) * self.scale, intercept
+        naive = (1 - options.beta) * np.abs(solution.coef).sum() / max(1, self.n_seen)
+        coef = self.sign * options.beta * solution.coef
+        coef += self.sign * naive
+        coef *= self.scale
+        prior = naive * self.log_odds if options.fit_intercept else 0.0
+        return Hyperplane(coef, self.sign * (prior + options.beta * solution.intercept))
 
 
 def scaled_by(matrix: csr_matrix, scale: np.ndarray) -> csr_matrix:
@@ -127,8 +146,6 @@ def problems(
             scale = _ratios(_class_sums(matrix, target, weights, is_damped), total, options.alpha, is_damped)
         if options.uses_ratios or scaled is None:
             scaled = scaled_by(matrix, scale)
-        if n_classes == 2:
-            del matrix  # the solver is about to copy the scaled one, at the peak of a fit's memory
         sign = -1 if n_classes == 2 and code == 0 else 1
         log_odds = np.log(weights[target].sum() / weights[~target].sum())
         yield Problem(scaled, target, uneven, log_odds, scale, int(np.count_nonzero(total)), sign)
@@ -143,26 +160,31 @@ def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool
     return np.sign(ratios) * np.sqrt(np.abs(ratios)) * (np.abs(ratios) >= WEAKEST_DAMPED_RATIO)
 
 
-def fit_rows(
-    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
-) -> Iterator[tuple[np.ndarray, float]]:
-    """Each score's weights and intercept: one score for two classes, else one for each."""
-    if options.algorithm == "mnb":
-        return _naive_bayes(matrix, codes, weights, options)
-    return (
-        problem.unscale(problem.solve(options), options)
-        for problem in problems(matrix, codes, weights, options)
-    )
+def fit_hyperplanes(
+    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, settings: Sequence[LinearOptions]
+) -> Iterator[tuple[LinearOptions, Hyperplane]]:
+    """For settings with equal `scaling`. Each gets its scores in order: one for two classes, else one a class."""
+    if settings[0].algorithm == "mnb":
+        for options in settings:
+            yield from ((options, plane) for plane in _naive_bayes(matrix, codes, weights, options))
+        return
+    for problem in problems(matrix, codes, weights, settings[0]):
+        for same_solution in grouped(settings, lambda options: options.solving).values():
+            solution = problem.solve(same_solution[0])
+            yield from ((options, problem.blend(solution, options)) for options in same_solution)
 
 
 def _naive_bayes(
     matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
-) -> Iterator[tuple[np.ndarray, float]]:
+) -> Iterator[Hyperplane]:
     """Each class's log likelihood less the first class's, with Weka's add-one priors."""
-    for code in range(codes.max() + 1):
+
+    def log_likelihood(code: int) -> Hyperplane:
         sums = _class_sums(matrix, codes == code, weights, False) + options.alpha
-        own = np.log(sums / sums.sum()), np.log(weights[codes == code].sum() + 1) * options.fit_intercept
-        if code == 0:
-            first = own
-        if code > 0 or codes.max() > 1:
-            yield own[0] - first[0], own[1] - first[1]
+        prior = np.log(weights[codes == code].sum() + 1) if options.fit_intercept else 0.0
+        return Hyperplane(np.log(sums / sums.sum()), prior)
+
+    first, n_classes = log_likelihood(0), codes.max() + 1
+    for code in [1] if n_classes == 2 else range(n_classes):
+        own = log_likelihood(code)
+        yield Hyperplane(own.coef - first.coef, own.intercept - first.intercept)

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from ..features.counts import PREFIX, are_late, kinds_of
+from ..features.counts import PREFIX, Counts, are_late, kinds_of
 from ..features.extractor import Extractor
-from ..features.names import name_keys
-from .trainer import Fit
+from ..features.names import first_rows, name_keys
+from .fitting import LinearFit
 
 MOST_TOP_FEATURES = 100
 
 
 def name_top_features(
-    fit: Fit, extractor: Extractor, texts: list[Any], keys: np.ndarray, rows: np.ndarray
+    fit: LinearFit, counts: Counts, extractor: Extractor, texts: list[Any]
 ) -> list[list[tuple[str, float]]]:
-    """`keys` are those of the fit's columns, and `rows` a text that has each."""
-    factors = fit.weighting.terms[:, 0] * (~are_late(keys) & (kinds_of(keys) != PREFIX))
+    keys = counts.keys[fit.weighting.columns]
+    factors = fit.weighting.factors * (~are_late(keys) & (kinds_of(keys) != PREFIX))
     tops = []
     for coef in [-fit.coef[0], fit.coef[0]] if len(fit.intercept) == 1 else fit.coef:
         worth = (coef if isinstance(coef, np.ndarray) else coef.toarray().ravel()) * factors
@@ -25,7 +25,6 @@ def name_top_features(
             best = best[np.argpartition(-worth[best], MOST_TOP_FEATURES)[:MOST_TOP_FEATURES]]
         tops.append(sorted(zip(worth[best].tolist(), best.tolist(), strict=True), reverse=True))
     columns = sorted({column for top in tops for _, column in top})
-    name_of = dict(
-        zip(columns, name_keys(extractor, texts, keys[columns], rows[columns]).to_list(), strict=True)
-    )
+    rows = first_rows(counts, fit.weighting.columns[columns])
+    name_of = dict(zip(columns, name_keys(extractor, texts, keys[columns], rows).to_list(), strict=True))
     return [[(name_of[column], worth) for worth, column in top] for top in tops]

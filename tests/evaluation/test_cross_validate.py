@@ -22,7 +22,7 @@ import fastsent
 from fastsent import Classifier, Folds
 from fastsent.evaluation import search, sharing
 from fastsent.evaluation.folds import dataset_of
-from fastsent.training import linear
+from fastsent.training import examples, linear, trainer
 
 from .reviews import reviews
 
@@ -78,7 +78,7 @@ def test_results_equal_a_plain_nested_grid_search(estimator, grid, n_classes, sc
 
 def test_the_paper_s_grid_counts_once_and_solves_70_times_a_split(monkeypatch):
     counted, solved = (
-        count_calls(monkeypatch, sharing, "count_features"),
+        count_calls(monkeypatch, examples, "count_features"),
         count_calls(monkeypatch, linear, "solve"),
     )
     assert len(ParameterGrid(fastsent.PAPER_GRID)) == 280
@@ -89,7 +89,7 @@ def test_the_paper_s_grid_counts_once_and_solves_70_times_a_split(monkeypatch):
 def test_a_grid_taken_in_parts_gives_the_same(monkeypatch):
     grid = {"C": [0.001, 0.1, 10], "beta": [0.25, 1]}
     whole = run(PAPER, *reviews(), grid).to_dict()
-    monkeypatch.setattr(sharing, "MOST_MARGINS", 1)
+    monkeypatch.setattr(trainer, "MOST_MARGINS", 1)
     assert run(PAPER, *reviews(), grid).to_dict() == whole
 
 
@@ -320,11 +320,11 @@ def test_a_named_stemmer_does_not_share_counts_with_the_automatic_one():
     texts, labels = reviews()
     texts = [f"the film is not what it was, and this is {text}" for text in texts]
     classifiers = [Classifier("mnb", stemmer=name, calibration=None) for name in ("auto", "ljubesic-pandzic")]
-    trainer, rows = (
+    shared, rows = (
         sharing.SharedTrainer(classifiers, dataset_of(texts, labels, None, True)),
         np.arange(len(texts)),
     )
-    for i, fit, inputs in trainer.fits([0, 1], rows, rows):
+    for i, fit, inputs in shared.fits([0, 1], rows, rows):
         expected = classifiers[i].fit(texts, labels).decision_function(texts)
         assert classifiers[i].language_ == "english"
         assert fit().decision_function(inputs) == pytest.approx(expected, abs=1e-3)

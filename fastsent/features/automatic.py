@@ -1,0 +1,86 @@
+"""Every rule that turns an "auto" parameter into a value.
+
+`Vectorizer` shares most of them with `Classifier`, which is why they stand here and not with the trainer.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._checks import one_of
+from ..language.detect import detect_language
+from ..language.languages import LANGUAGES, Language
+
+Parameters = Mapping[str, Any]
+
+
+class ByLength(NamedTuple):
+    long: Any
+    short: Any
+
+
+# A short text has few features to go by, so it keeps more of them and leans on naive Bayes; and where in
+# it a word stands means less.
+BY_LENGTH = {
+    "prefixes": ByLength(long=(5,), short=(3, 4, 5, 6)),
+    "second_half": ByLength(long=1.0, short=0.5),
+    "min_count": ByLength(long=(1, 2), short=1),
+    "idf": ByLength(long=0.5, short=0.5),
+    "normalize": ByLength(long="unit", short="unit"),
+    "alpha": ByLength(long=1.0, short=0.5),
+    "beta": ByLength(long=1.0, short=0.6),
+}
+LONG_TEXT = 500  # characters, in the median training text
+FOR_NAIVE_BAYES = {"idf": False, "normalize": None}
+FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
+# Where rare words tell short texts apart, as names do topics, this beats the usual values.
+FOR_TOPICS = {"idf": 1.0, "beta": 0.3}
+MOST_CLASSES_TO_TRY_TOPICS = 7
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+def are_short(lengths: np.ndarray) -> bool:
+    """Of the training texts' lengths in characters."""
+    return len(lengths) > 0 and bool(np.median(lengths) < LONG_TEXT)
+
+
+def settle_language(language: Any, texts: Sequence[Any] | None) -> Language:
+    """With no texts to go by, "auto" is both languages."""
+    if isinstance(language, Language):
+        return language
+    if one_of("language", language, ["auto", *LANGUAGES], "a fastsent.Language") == "auto":
+        language = "both" if texts is None else detect_language(texts)
+    return LANGUAGES[language]
+
+
+def settle(parameters: Parameters, is_short: bool, preferred: Parameters | None = None) -> dict[str, Any]:
+    """An estimator's parameters, with a value for each "auto" of `BY_LENGTH`."""
+    values = {name: rule.short if is_short else rule.long for name, rule in BY_LENGTH.items()}
+    if parameters.get("algorithm") == "mnb":
+        values |= FOR_NAIVE_BAYES
+    if parameters.get("n_features") is not None:
+        values |= FOR_HASHING
+    values |= preferred or {}
+    return {name: values.get(name, value) if is_auto(value) else value for name, value in parameters.items()}
+
+
+def settle_candidates(parameters: Parameters, is_short: bool, n_classes: int) -> list[dict[str, Any]]:
+    """A classifier's settled parameters, and any others that are worth trying beside them out of fold."""
+    tries_topics = (
+        is_short
+        and n_classes <= MOST_CLASSES_TO_TRY_TOPICS
+        and parameters["algorithm"] in ("nbsvm", "nblr")
+        and parameters["calibration"] is not None
+        and all(is_auto(parameters[name]) for name in FOR_TOPICS)
+    )
+    usual = settle(parameters, is_short)
+    return [usual, settle(parameters, is_short, FOR_TOPICS)] if tries_topics else [usual]
+
+
+def settle_cost(mean_squared_length: float, is_logistic: bool) -> tuple[float, float]:
+    """C="auto" and the value of the constant feature, as if the solver's rows had a mean squared length of 1."""
+    return (8 if is_logistic else 1) / mean_squared_length, mean_squared_length**0.5

@@ -1,0 +1,83 @@
+"""Margins for training texts from fits that did not see them. All that is fitted out of fold reads these."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.model_selection import StratifiedKFold
+
+from ..features.counts import originals
+from ..scoring.table import MOST_DENSE_SCORES
+from .examples import Corpus, Examples, Unseen
+from .fitting import fit_candidates
+from .recipe import Candidate
+
+N_FOLDS = 5
+ENOUGH_TEXTS = 4000  # more would not change the calibration
+ENOUGH_WITH_MANY_CLASSES = 1000  # where each class costs a fit a fold
+MOST_ENTRIES = 5_000_000  # of a larger corpus, a sample of about this many is used
+
+
+class Fold(NamedTuple):
+    """Places among the examples."""
+
+    kept: np.ndarray
+    left_out: np.ndarray
+
+
+class HeldOut(NamedTuple):
+    examples: Examples
+    margins: np.ndarray  # (n_examples, n_scores)
+
+
+def hold_out(
+    candidates: Sequence[Candidate], corpus: Corpus, examples: Examples, seed: int
+) -> dict[Candidate, HeldOut]:
+    """A candidate is missing if there are too few texts for folds, or if a fold leaves it no feature."""
+    if not candidates or not (folds := list(_folds(corpus, examples, seed))):
+        return {}
+    margins: dict[Candidate, list[np.ndarray]] = {candidate: [] for candidate in candidates}
+    for fold in folds:
+        unseen = Unseen(corpus, examples.rows[fold.left_out])
+        for candidate, fit in fit_candidates(candidates, corpus, examples.take(fold.kept)):
+            margins[candidate].append(fit.margins(unseen))
+    held = examples.take(np.concatenate([fold.left_out for fold in folds]))
+    return {
+        candidate: HeldOut(held, np.vstack(parts))
+        for candidate, parts in margins.items()
+        if len(parts) == len(folds) and len(held.rows)
+    }
+
+
+def _folds(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
+    """As many as hold out enough texts. A text's copies go where it goes, or it would look easy."""
+    codes, first_copy = examples.codes, originals(corpus.all_counts, examples.rows)
+    distinct = np.unique(first_copy)
+    sizes = np.bincount(codes[distinct], minlength=examples.n_classes)
+    n_folds = int(min(N_FOLDS, np.sort(sizes)[-2]))
+    if n_folds < 2:
+        return
+    # A class with fewer texts than folds is in every fold's training rows, and is never held out.
+    rare = first_copy[sizes[codes] < n_folds]
+    common = distinct[sizes[codes[distinct]] >= n_folds]
+    share = MOST_ENTRIES / max(1, np.diff(corpus.all_counts.indptr)[examples.rows].sum())
+    wanted = ENOUGH_WITH_MANY_CLASSES if examples.n_classes > MOST_DENSE_SCORES else ENOUGH_TEXTS
+    for _, fold in StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(common, codes[common]):
+        is_left_out = np.isin(first_copy, np.setdiff1d(common[fold], rare))
+        kept, left_out = np.flatnonzero(~is_left_out), np.flatnonzero(is_left_out)
+        if share < 1:
+            yield Fold(
+                _sample(kept, codes, share), _sample(left_out, codes, ENOUGH_TEXTS / max(1, len(left_out)))
+            )
+            return
+        yield Fold(kept, left_out)
+        wanted -= len(left_out)
+        if wanted <= 0:
+            return
+
+
+def _sample(places: np.ndarray, codes: np.ndarray, share: float) -> np.ndarray:
+    """About this share of the places, with the first of each class."""
+    chosen = np.random.default_rng(0).random(len(places)) < share
+    chosen[np.unique(codes[places], return_index=True)[1]] = True
+    return places[chosen]
