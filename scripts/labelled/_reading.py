@@ -32,3 +32,39 @@ def lexicon(name: str) -> dict[str, int]:
 def texts(language: str) -> list[tuple[str, str]]:
     """Training texts and their labels, in "serbian" (with Croatian and Bosnian) or "english"."""
     return [(text, label) for label, text in headed_lines(f"texts/{language}.txt")]
+
+
+def fifths(items: list[str], held_out: bool) -> list[str]:
+    """Every fifth item if held_out, and otherwise the rest."""
+    return [item for number, item in enumerate(items, 1) if (number % 5 == 0) == held_out]
+
+
+def by_heading(name: str) -> dict[str, list[str]]:
+    """The lines of a file, grouped by their headings."""
+    groups: dict[str, list[str]] = {}
+    for heading, line in headed_lines(name):
+        groups.setdefault(heading, []).append(line)
+    return groups
+
+
+def identity_terms(language: str, held_out: bool = False) -> dict[str, list[list[str]]]:
+    """Names, groups and places by kind, each as a list of its grammatical forms."""
+    return {
+        kind: [term.split("/") for term in fifths(entries(" ".join(lines)), held_out)]
+        for kind, lines in by_heading(f"fairness/{language}-terms.txt").items()
+    }
+
+
+def identity_sentences(language: str, held_out: bool = False) -> list[str]:
+    """Neutral sentences about names, groups and places.
+
+    Those held out are for measuring: both their terms and their templates are kept from the others.
+    """
+    templates = by_heading(f"fairness/{language}-templates.txt")
+    sentences = (
+        template.format(*forms)
+        for kind, terms in identity_terms(language, held_out).items()
+        for template in fifths(templates[kind], held_out)
+        for forms in terms
+    )
+    return list(dict.fromkeys(sentence[0].upper() + sentence[1:] for sentence in sentences))
