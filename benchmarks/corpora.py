@@ -13,13 +13,25 @@ def data_path(relative: str) -> Path | None:
     return path if folder and (path := Path(folder, relative)).exists() else None
 
 
+def _lines(relative: str) -> list[bytes]:
+    if (path := data_path(relative)) is None:
+        raise FileNotFoundError(f"Set FASTSENT_DATA to a folder that holds {relative}.")
+    return gzip.decompress(path.read_bytes()).splitlines()
+
+
+def rows_in(source: str) -> list[dict[str, Any]]:
+    """The rows of "corpora/NAME" or "unlabelled/NAME"."""
+    return [json.loads(line) for line in _lines(f"{source}.jsonl.gz")]
+
+
+def word_list(name: str) -> list[list[str]]:
+    """The cells of each line below the header."""
+    return [line.decode().split("\t") for line in _lines(f"words/{name}.tsv.gz")[1:]]
+
+
 def records(name: str, split: str | None = None) -> list[dict[str, Any]]:
     """A corpus's rows: `text` and `label`, and `id`, `split`, `score` or `source` where known."""
-    path = data_path(f"corpora/{name}.jsonl.gz")
-    if path is None:
-        raise FileNotFoundError(f"Set FASTSENT_DATA to a folder that holds corpora/{name}.jsonl.gz.")
-    with gzip.open(path, "rb") as lines:
-        return [row for row in map(json.loads, lines) if split in (None, row.get("split"))]
+    return [row for row in rows_in(f"corpora/{name}") if split in (None, row.get("split"))]
 
 
 def load(name: str, split: str | None = None) -> tuple[list[str], list[str]]:
