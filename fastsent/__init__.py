@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .evaluation.tuning import tune as tune
     from .evaluation.validation import cross_validate as cross_validate
     from .features.vectorizer import Vectorizer as Vectorizer
+    from .features.word_vectors import WordVectors as WordVectors
     from .jobs.classifying import classify_file as classify_file
     from .jobs.clusters import classify_dask as classify_dask
     from .jobs.clusters import classify_spark as classify_spark
@@ -53,6 +54,7 @@ _HOMES: dict[str, str] = {
     "Stemmer": ".language.stemmer",
     "Tuning": ".evaluation.tuning",
     "Vectorizer": ".features.vectorizer",
+    "WordVectors": ".features.word_vectors",
     "agreement": ".corpus.annotation",
     "balance": ".corpus.balancing",
     "classify": ".models.loading",

@@ -58,7 +58,9 @@ def _encode(texts: Sequence[str]) -> np.ndarray:
     result = np.empty((len(texts), len(LAYERS), WIDTH), np.float16)
     with torch.inference_mode():
         for rows in _batches(np.array([len(each) for each in tokens])):
-            states = network(torch.tensor([tokens[row] for row in rows]), output_hidden_states=True).hidden_states
+            states = network(
+                torch.tensor([tokens[row] for row in rows]), output_hidden_states=True
+            ).hidden_states
             result[rows] = torch.stack([states[layer].mean(dim=1) for layer in LAYERS], dim=1).numpy()
     return result
 

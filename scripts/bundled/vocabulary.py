@@ -47,14 +47,22 @@ SPELLING = {"serbian": re.compile(r"[a-pr-vzčćšžđ]+"), "english": re.compil
 STRETCHED = re.compile(r"(.)\1\1")
 TO_LATIN = str.maketrans({**SERBIAN_LETTERS, "’": "'"})
 TO_ASCII = str.maketrans(SERBIAN_DIACRITICS)
-EMOJI_BLOCKS = ((0x2600, 0x27BF), (0x2B50, 0x2B55), (0x1F300, 0x1F3FA), (0x1F400, 0x1F6FF), (0x1F900, 0x1FAFF))
+EMOJI_BLOCKS = (
+    (0x2600, 0x27BF),
+    (0x2B50, 0x2B55),
+    (0x1F300, 0x1F3FA),
+    (0x1F400, 0x1F6FF),
+    (0x1F900, 0x1FAFF),
+)
 
 
 class Entry(NamedTuple):
     word: str
     language: str  # "any" for an emoji
     frequency: float  # its share of the language's words
-    readings: tuple[str, ...]  # what the encoder is shown: a stem's commonest forms, its lemma, or an emoji's name
+    readings: tuple[
+        str, ...
+    ]  # what the encoder is shown: a stem's commonest forms, its lemma, or an emoji's name
 
 
 def entries() -> list[Entry]:

@@ -1,0 +1,230 @@
+"""Word vectors, and the feature keys that they belong to. Only training reads them."""
+
+import gzip
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._checks import whole
+from .counts import WORD, count_features, kinds_of
+from .extractor import Extractor
+from .options import TextOptions
+
+WORD_LANGUAGES = ("any", "serbian", "english")  # "any" is that of emoji, and of every word in a user's file
+BUNDLED_LANGUAGES = ("serbian", "english", "both")
+BUNDLED_PATH = files(__package__) / "tables/word-vectors.npz"
+MOST_DIMENSIONS = 128
+HIGHEST_LEVEL = 7  # a value takes four bits; the rounding is about 2% of the variance
+COMMON_SHARE = 0.001  # a word that is this share of all text counts half (Arora, Liang and Ma 2017)
+N_SAMPLED = 50_000
+
+
+class WordVectors:
+    """A vector for each word, from which `Classifier` learns about words that its texts lack.
+
+    It never changes, and two with the same contents are equal. Values are kept to four bits.
+
+    Parameters
+    ----------
+    words : iterable of str
+        Commonest first. Where several are read as one feature, as two forms of a stem are, the first counts.
+    vectors : array-like of shape (n_words, n_dimensions)
+        Used as they are, so a longer vector counts for more. `load` suits raw vectors to this use.
+    languages : iterable of {"any", "serbian", "english"}, default=None
+        Each word's language. A model for one of the two leaves out the other's words.
+
+    Examples
+    --------
+    >>> import fastsent
+    >>> fastsent.WordVectors(["gut", "prima", "schlecht"], [[1, 0.2], [0.9, 0.3], [-1, 0.1]])
+    <fastsent.WordVectors: 3 words, 2 dimensions>
+    """
+
+    def __init__(self, words: Iterable[str], vectors: Any, languages: Iterable[str] | None = None) -> None:
+        words, vectors = list(words), np.asarray(vectors, np.float32)
+        if not all(isinstance(word, str) and "\n" not in word for word in words):
+            raise ValueError("words must be a list of str, none of which holds a line break.")
+        if vectors.ndim != 2 or len(vectors) != len(words) or vectors.size == 0:
+            raise ValueError(
+                f"vectors has shape {vectors.shape}, but needs a row for each of {len(words):,} words."
+            )
+        if not np.isfinite(vectors).all():
+            raise ValueError("vectors holds a NaN or an infinity.")
+        languages = ["any"] * len(words) if languages is None else list(languages)
+        if len(languages) != len(words) or not set(languages) <= set(WORD_LANGUAGES):
+            raise ValueError(f"languages must have one of {WORD_LANGUAGES} for each word.")
+        scales = np.abs(vectors).max(axis=1) / HIGHEST_LEVEL
+        levels = np.rint(vectors / np.where(scales > 0, scales, 1)[:, None]).astype(np.int8)
+        low, high = np.hsplit(np.pad(levels, ((0, 0), (0, levels.shape[1] % 2))), 2)
+        self._arrays = {
+            "words": np.frombuffer("\n".join(words).encode(), np.uint8),
+            "languages": np.array([WORD_LANGUAGES.index(language) for language in languages], np.uint8),
+            "packed": high << 4 | low & 15,
+            "scales": scales,
+            "n_dimensions": np.array(vectors.shape[1], np.int64),
+        }
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, max_words: int = 200_000) -> "WordVectors":
+        """Read a text file of word2vec, fastText or GloVe: a word and its numbers on each line.
+
+        The vectors are centred and reduced to at most 128 dimensions, and those of the first words, which
+        such files list by frequency, are shortened.
+
+        Parameters
+        ----------
+        path : str or path
+            A UTF-8 file, such as ``cc.de.300.vec``; with gzip, if its name ends in ``.gz``.
+        max_words : int, default=200_000
+            How many words to read. Each can become a row of the model.
+
+        Examples
+        --------
+        >>> import fastsent, pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "german.vec")
+        ...     _ = path.write_text("3 2\\ngut 1 0.2\\nprima 0.9 0.3\\nschlecht -1 0.1\\n")
+        ...     fastsent.WordVectors.load(path)
+        <fastsent.WordVectors: 3 words, 2 dimensions>
+        """
+        words, vectors = _read_text(os.fspath(path), whole("max_words", max_words, 1))
+        zipf_shares = 0.1 / np.arange(1, len(words) + 1)
+        return cls(words, principal_parts(vectors, MOST_DIMENSIONS) * rarity(zipf_shares)[:, None])
+
+    @property
+    def words(self) -> list[str]:
+        """Commonest first."""
+        return self._arrays["words"].tobytes().decode().split("\n")
+
+    @property
+    def n_dimensions(self) -> int:
+        return int(self._arrays["n_dimensions"])
+
+    @cached_property
+    def _digest(self) -> bytes:
+        return hashlib.sha256(
+            b"".join(self._arrays[name].tobytes() for name in sorted(self._arrays))
+        ).digest()
+
+    def __len__(self) -> int:
+        return len(self._arrays["scales"])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, WordVectors) and self._digest == other._digest)
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.n_dimensions))
+
+    def __deepcopy__(self, memo: dict) -> "WordVectors":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<fastsent.WordVectors: {len(self):,} words, {self.n_dimensions} dimensions>"
+
+
+@cache
+def bundled_vectors() -> WordVectors:
+    """Serbian, Croatian, Bosnian and English words and emoji, from scripts/bundled/word_vectors.py."""
+    vectors = WordVectors.__new__(WordVectors)
+    with BUNDLED_PATH.open("rb") as file:
+        vectors._arrays = dict(np.load(file))
+    return vectors
+
+
+class KeyedVectors(NamedTuple):
+    """A row for each distinct word feature, commonest first. Its vector is ``levels[row] * scales[row]``."""
+
+    keys: np.ndarray  # uint64
+    negated_keys: np.ndarray | None  # the same words' keys after a negation, where the options mark that
+    levels: np.ndarray  # int8, (n_keys, n_dimensions)
+    scales: np.ndarray  # float32
+    languages: np.ndarray  # uint8, places in WORD_LANGUAGES
+
+    def vectors(self, rows: np.ndarray | slice) -> np.ndarray:
+        """float32, of shape (n_rows, n_dimensions)."""
+        return self.levels[rows] * self.scales[rows, None]
+
+
+@lru_cache(maxsize=4)
+def keyed_vectors(vectors: WordVectors, text: TextOptions) -> KeyedVectors:
+    """The vectors of those words that these options read as one token, by that token's key."""
+    words, arrays = vectors.words, vectors._arrays
+    rows = np.arange(len(words))
+    if text.language in WORD_LANGUAGES[1:]:
+        rows = rows[np.isin(arrays["languages"], [0, WORD_LANGUAGES.index(text.language)])]
+        words = [words[row] for row in rows.tolist()]
+    extractor = Extractor(replace(text, ngram_range=(1, 1), prefixes=(), second_half=False), cache_bits=10)
+    counts = count_features(extractor, words)
+    single = np.flatnonzero(np.diff(counts.indptr) == 1)
+    firsts = np.full(len(counts.keys), len(words))
+    np.minimum.at(firsts, counts.columns[counts.indptr[single]], single)
+    chosen = np.sort(firsts[(firsts < len(words)) & (kinds_of(counts.keys) == WORD)])
+    keys, rows = counts.keys[counts.columns[counts.indptr[chosen]]], rows[chosen]
+    packed = arrays["packed"].take(rows, axis=0)
+    levels = np.hstack([packed * np.int8(16) >> 4, packed >> 4])[:, : vectors.n_dimensions]
+    mark = _negation_mark(extractor)
+    return KeyedVectors(
+        keys, keys ^ mark if mark else None, levels, arrays["scales"][rows], arrays["languages"][rows]
+    )
+
+
+def _negation_mark(extractor: Extractor) -> np.uint64:
+    """The bits of a word's key that a negation flips: none, if the options have no negation."""
+    if not extractor.options.negations:
+        return np.uint64(0)
+    negation = extractor.options.negations[-1].replace("-", "do")  # an ending needs a word
+    counts = count_features(extractor, ["word", f"{negation} word"])
+    return counts.keys[0] ^ counts.keys[counts.columns[-1]]
+
+
+def principal_parts(vectors: np.ndarray, n_dimensions: int) -> np.ndarray:
+    """Centred, on the main axes of the first words, half whitened, and of length 1 on average."""
+    centred = vectors - vectors[:N_SAMPLED].mean(axis=0)
+    sample = centred[:N_SAMPLED].astype(np.float64)
+    variances, axes = np.linalg.eigh(sample.T @ sample)
+    main = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1][:n_dimensions]
+    if len(main) == 0:
+        raise ValueError("The words all have the same vector, so nothing can be learnt from them.")
+    parts = centred @ (axes[:, main] / variances[main] ** 0.25).astype(np.float32)
+    return parts / np.linalg.norm(parts[:N_SAMPLED], axis=1).mean()
+
+
+def rarity(shares: np.ndarray) -> np.ndarray:
+    """Near 0 for the words that make up most of any text, and near 1 for the rest."""
+    return COMMON_SHARE / (COMMON_SHARE + shares)
+
+
+def _read_text(path: str, max_words: int) -> tuple[list[str], np.ndarray]:
+    words: list[str] = []
+    vectors: list[np.ndarray] = []
+    opener = gzip.open if path.lower().endswith(".gz") else open
+    # word2vec cuts long words in the middle of a letter, so bad bytes alone do not spoil a file.
+    with opener(path, "rt", encoding="utf-8-sig", errors="replace", newline="\n") as file:
+        first = file.readline(1 << 20)
+        is_header = len(cells := first.split()) == 2 and all(map(str.isdecimal, cells))
+        n_promised, width = map(int, cells) if is_header else (0, len(cells) - 1)
+        lines = enumerate(file, 2) if is_header else enumerate(chain([first], file), 1)
+        for number, line in islice((pair for pair in lines if pair[1].strip()), max_words):
+            word, *cells = line.replace("\t", " ").rstrip(" \r\n").split(" ")
+            try:
+                vector = np.array(cells, np.float32)
+            except ValueError:
+                vector = np.empty(0)
+            if len(vector) != width or width < 1 or not np.isfinite(vector).all():
+                raise ValueError(
+                    f"Line {number:,} of {path} is not a word and {f'{width} ' if width > 0 else 'its '}numbers. "
+                    "Word vectors must be a text file, such as fastText's .vec, and not a binary one (.bin)."
+                )
+            words.append(word)
+            vectors.append(vector)
+    if len(words) < max(1, min(n_promised, max_words)):
+        promise = f", but its first line promises {n_promised:,}; it may be cut short" if n_promised else ""
+        raise ValueError(f"{path} holds {len(words):,} word vectors{promise}.")
+    return words, np.array(vectors)
