@@ -139,10 +139,15 @@ class Features:
         self.keeps_ascii = not any(old.isascii() for old, _ in options.letters)
         self.stem = SuffixStemmer(options.stemmer.rules, letters) if options.stemmer else str
         self.scope = math.inf if options.negation == "punctuation" else options.negation
-        cased = (form(word) for word in options.negations for form in (str, str.capitalize, str.upper))
-        self.negations = set(map(self.normalise, cased))
-        self.negating_endings = tuple(word[1:] for word in self.negations if word[0] == "-")
+        self.negates = self.matcher(options.negations)
+        self.contrasts = self.matcher(options.contrasts)
         self.analyse = lru_cache(maxsize=1 << 17)(self.analyse)
+
+    def matcher(self, words):
+        """A test for these words; one that starts with a hyphen is an ending."""
+        spelled = {self.normalise(form(word)) for word in words for form in (str, str.capitalize, str.upper)}
+        endings = tuple(word[1:] for word in spelled if word[0] == "-")
+        return lambda token: token in spelled or token.endswith(endings)
 
     def normalise(self, text):
         if text.isascii() and self.keeps_ascii:
@@ -160,7 +165,7 @@ class Features:
             return token, (), False, True
         stem = self.stem(token)
         prefixes = tuple(stem[:length] for length in self.options.prefixes if len(stem) >= length)
-        return stem, prefixes, token in self.negations or token.endswith(self.negating_endings), False
+        return stem, prefixes, self.negates(token), self.contrasts(token)
 
     def __call__(self, text):
         """Counters of the features in the whole text and in its second half."""
@@ -171,7 +176,7 @@ class Features:
             stem, prefixes, negates, ends_scope = self.analyse(token)
             if ends_scope:
                 left = 0
-                if self.is_weka:
+                if self.is_weka and token in WEKA_MARKS:
                     continue
             words.append((stem, left > 0))
             features += [(PREFIX, prefix, left > 0) for prefix in prefixes]

@@ -32,5 +32,6 @@ cdef class Generator:
 
     cdef int count(self, const Text* text) except -1 nogil
     cdef int begin(self, const Text* text) except -1 nogil
+    cdef void rewind(self) noexcept nogil
     cdef int read_block(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
     cdef Py_ssize_t n_incomplete(self, int order) noexcept nogil

@@ -1,4 +1,4 @@
-from .normalise import CharacterTable
+from .normalise import Normaliser
 from .suffixes import SuffixTable
 
 BEST_LEVEL: int
@@ -7,11 +7,11 @@ class Generator:
     is_bloated: bool
     def __init__(
         self,
-        characters: CharacterTable,
+        normaliser: Normaliser,
         marks: bytes,
         is_weka: bool,
         stemmer: SuffixTable | None,
-        negations: SuffixTable | None,
+        word_traits: SuffixTable | None,
         scope: int,
         ngram_range: tuple[int, int],
         prefixes: tuple[int, ...],

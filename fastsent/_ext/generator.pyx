@@ -9,6 +9,7 @@ from libc.string cimport memcpy
 
 from .common cimport best_level, heed_signals, load, prefetch, rarely, with_kind
 from .lexicon cimport CACHED_LENGTH, DROPPED, ENDS_SCOPE, NEGATES, Entry
+from .normalise cimport starts_sentence
 from .tally cimport add, make_room, restart
 
 cdef uint64_t NEGATED = 0xA0761D6408BD642FULL  # XORed into a key; it leaves the kind's bits alone
@@ -22,12 +23,12 @@ cdef class Generator:
     """One thread's working state. fastsent/features/extractor.py checks the arguments and lends it out."""
 
     def __cinit__(
-        self, characters, bytes marks, bint is_weka, stemmer, negations, Py_ssize_t scope, ngram_range,
-        prefixes, bint second_half, int cache_bits, int level,
+        self, Normaliser normaliser, bytes marks, bint is_weka, stemmer, word_traits, Py_ssize_t scope,
+        ngram_range, prefixes, bint second_half, int cache_bits, int level,
     ):
-        self.normaliser = Normaliser(characters)
+        self.normaliser = normaliser
         self.splitter = Splitter(marks, not is_weka, min(level, best_level()))
-        self.lexicon = Lexicon(self.splitter, stemmer, negations, prefixes, is_weka, cache_bits)
+        self.lexicon = Lexicon(self.splitter, stemmer, word_traits, prefixes, is_weka, cache_bits)
         self.scope = scope
         self.shortest, self.longest = ngram_range
         self.second_half = second_half
@@ -70,8 +71,12 @@ cdef class Generator:
                 raise ValueError("A text takes more than 2 GiB once normalised; split it into shorter texts.")
         self.splitter.run(self.normaliser.out.data, self.normaliser.length)
         self.half = self.splitter.n_tokens // 2 if self.second_half else self.splitter.n_tokens
-        self.left_to_negate = self.n_seen = self.n_kept = 0
+        self.rewind()
         return 0
+
+    cdef void rewind(self) noexcept nogil:
+        """Go back to the text's first token."""
+        self.left_to_negate = self.n_seen = self.n_kept = 0
 
     cdef int read_block(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
         """Fill `ngrams` and `prefixes` from the next tokens, at most BLOCK of them."""
@@ -129,6 +134,8 @@ cdef int look_up(Generator self, const uint32_t* starts, const uint32_t* ends, P
             if entry.traits & ENDS_SCOPE:
                 left = 0
                 words -= entry.traits & DROPPED != 0
+            elif left and self.normaliser.marks_sentences and starts_sentence(text + starts[i]):
+                left = 0
             elif left:
                 left -= 1
                 words[0] ^= NEGATED

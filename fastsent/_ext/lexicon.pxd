@@ -8,9 +8,9 @@ cdef enum:
     MOST_PREFIXES = 4
     CACHED_LENGTH = 16
 
-cdef enum:  # a token's traits
+cpdef enum:  # a token's traits
     NEGATES = 1
-    ENDS_SCOPE = 2  # punctuation, emoticons and emoji, which are never negated themselves
+    ENDS_SCOPE = 2  # punctuation, emoticons, emoji and words of contrast, which are never negated themselves
     DROPPED = 4
 
 
@@ -29,8 +29,9 @@ cdef class Lexicon:
     cdef uint64_t head_masks[CACHED_LENGTH + 1]
     cdef uint64_t tail_masks[CACHED_LENGTH + 1]
     cdef Splitter splitter
-    cdef SuffixTable stemmer, negations
-    cdef bint has_stemmer, has_negations, is_weka
+    cdef SuffixTable stemmer
+    cdef SuffixTable word_traits  # a rule's replacement is one byte: the traits of the words that it matches
+    cdef bint has_stemmer, has_word_traits, is_weka
     cdef int prefix_lengths[MOST_PREFIXES]
     cdef int n_prefixes
     cdef Buffer stem  # the last token analysed, after stemming

@@ -9,7 +9,7 @@ from .common cimport (
     PADDING, PREFIX, PUNCTUATION, WORD, load, mix, rarely, reserve, starts_letter, with_kind,
 )
 from .normalise cimport PUNCTUATION_TAG, SYMBOL_TAG
-from .suffixes cimport room_to_stem
+from .suffixes cimport Rule, room_to_stem
 
 cdef uint64_t HIGH_BITS = 0x8080808080808080ULL
 
@@ -19,7 +19,7 @@ cdef class Lexicon:
     """One thread's direct-mapped cache, of 2**cache_bits tokens of up to CACHED_LENGTH bytes."""
 
     def __cinit__(
-        self, Splitter splitter, SuffixTable stemmer, SuffixTable negations, prefixes, bint is_weka,
+        self, Splitter splitter, SuffixTable stemmer, SuffixTable word_traits, prefixes, bint is_weka,
         int cache_bits,
     ):
         cdef int i
@@ -31,7 +31,7 @@ cdef class Lexicon:
             self.tail_masks[i] = ~0ULL >> 8 * (16 - i) if i > 8 else 0
         self.splitter = splitter
         self.stemmer, self.has_stemmer = stemmer, stemmer is not None
-        self.negations, self.has_negations = negations, negations is not None
+        self.word_traits, self.has_word_traits = word_traits, word_traits is not None
         self.is_weka = is_weka
         self.n_prefixes = len(prefixes)
         for i in range(self.n_prefixes):
@@ -47,6 +47,7 @@ cdef class Lexicon:
         cdef bint is_punctuation = token[0] == PUNCTUATION_TAG or is_mark and length == 1
         cdef bint is_number = c"0" <= token[0] <= c"9"
         cdef bint is_ascii, may_stretch
+        cdef const Rule* rule
         cdef Py_ssize_t i, size
         cdef uint64_t high = 0, triples = 0, unequal
         reserve(&self.stem, room_to_stem(length) + PADDING)
@@ -67,8 +68,9 @@ cdef class Lexicon:
         if rarely(is_symbol):
             entry.traits = ENDS_SCOPE | (DROPPED if self.is_weka else 0)
         elif not is_number:
-            if self.has_negations and self.negations.match(0, stem, length, is_ascii) != NULL:
-                entry.traits = NEGATES
+            rule = self.word_traits.match(0, stem, length, is_ascii) if self.has_word_traits else NULL
+            if rule != NULL:
+                entry.traits = self.word_traits.strings[rule.text]
             if self.has_stemmer:
                 length = self.stemmer.stem(stem, length, is_ascii)
                 is_ascii = is_ascii and not (load(stem) | load(stem + 8)) & HIGH_BITS

@@ -64,7 +64,6 @@ cdef inline uint64_t entry_of(CharacterTable table, uint32_t character) except 0
     return table.learn(character) if rarely(entry == UNKNOWN) else entry
 
 
-@cython.final
 cdef class Normaliser:
     """One thread's buffers."""
 

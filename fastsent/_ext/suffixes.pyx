@@ -257,8 +257,8 @@ cdef class Trie:
         return node
 
 
-cdef int add_group(SuffixTable self, Trie trie, bint longest_wins, tuple group) except -1:
-    """Of one line's endings that match alike, the earliest wins."""
+cdef int add_group(SuffixTable self, Trie trie, bint longest_wins, group) except -1:
+    """Add a `Group` of fastsent/language/rules.py. Of its endings that match alike, the earliest wins."""
     cdef Rule rule
     cdef Node* node
     cdef bytes ending, context, barred, replacement

@@ -11,6 +11,7 @@ from libc.string cimport memcpy
 from .batch cimport Batch
 from .common cimport LATE_BIT, heed_signals, mix, prefetch, rarely, reserve
 from .generator cimport Generator
+from .private cimport PrivateFeatures
 from .tally cimport Feature, Tally, add, late_count, make_room, restart, whole_count
 
 cdef uint64_t LATE = 1ULL << LATE_BIT
@@ -39,6 +40,17 @@ cdef class Vocabulary:
         if self.size:
             memcpy(&view[0], self.key_buffer.data, self.size * sizeof(uint64_t))
         return keys
+
+    def columns_of(self, const uint64_t[::1] keys):
+        """For each key, its column and its second-half column; -1 for one that it lacks."""
+        columns = np.empty((keys.shape[0], 2), np.int32)
+        cdef int32_t[:, ::1] view = columns
+        cdef Py_ssize_t i
+        cdef const Slot* slot
+        for i in range(keys.shape[0]):
+            slot = self.find(keys[i])
+            view[i, 0], view[i, 1] = slot.columns[0] - 1, slot.columns[1] - 1
+        return columns
 
     cdef Slot* find(self, uint64_t key) noexcept nogil:
         """The key's slot, or the empty one where it would go."""
@@ -133,13 +145,17 @@ cdef Py_ssize_t hash_row(Generator generator, uint64_t n_columns, Cell* out) exc
     return tally.size
 
 
-def count_rows(Generator generator, Batch batch, Vocabulary vocabulary, bint grows, uint64_t n_hashed=0):
+def count_rows(
+    Generator generator, Batch batch, Vocabulary vocabulary, bint grows, uint64_t n_hashed=0,
+    PrivateFeatures private=None,
+):
     """Each row's length, and the rows' columns and counts, in order of first appearance in the text.
 
-    Without a vocabulary the columns are `n_hashed` hash buckets.
+    Without a vocabulary the columns are `n_hashed` hash buckets. `private` collects from each text.
     """
     cdef Buffer buffer = Buffer(NULL, 0)
     cdef Cell* cells
+    cdef bint finds_private = private is not None
     cdef Py_ssize_t row, i, n = 0
     lengths = np.empty(batch.size, np.int64)
     cdef int64_t[::1] row_lengths = lengths
@@ -157,6 +173,8 @@ def count_rows(Generator generator, Batch batch, Vocabulary vocabulary, bint gro
                 else:
                     row_lengths[row] = look_up_row(vocabulary, generator, grows, cells)
                 n += row_lengths[row]
+                if finds_private:
+                    private.find_in(generator)
         columns = column_array = np.empty(n, np.int32)
         counts = count_array = np.empty(n, np.uint32)
         cells = <Cell*>buffer.data

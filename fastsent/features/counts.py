@@ -7,6 +7,7 @@ import numpy as np
 
 from .._batches import Texts, batches
 from .._ext.batch import MAX_TEXT_LENGTH, Batch
+from .._ext.private import PrivateFeatures
 from .._ext.sparse import fingerprint_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
@@ -20,12 +21,17 @@ N_SAMPLED = 200
 
 
 class Counts(NamedTuple):
-    """CSR arrays, in which a row lists its features in order of first appearance; and each column's key."""
+    """CSR arrays, in which a row lists its features in order of first appearance; and each column's key.
+
+    `private` has a (row, column) for each feature that holds part of a long number, a code, an address, a
+    handle or a link in that row's text.
+    """
 
     indptr: np.ndarray
     columns: np.ndarray
     counts: np.ndarray
     keys: np.ndarray
+    private: np.ndarray = np.empty((0, 2), np.int64)
 
 
 def join_rows(
@@ -75,9 +81,26 @@ def lengths_of(texts: Iterable[Any]) -> np.ndarray:
 
 def count_features(extractor: Extractor, texts: Texts) -> Counts:
     expected = likely_entries(texts, lambda batch: extractor.run(count_rows, batch, Vocabulary(), True))
-    vocabulary = Vocabulary()
-    parts = (extractor.run(count_rows, batch, vocabulary, True) for batch in batches(texts))
-    return Counts(*join_rows(parts, expected), vocabulary.keys())
+    vocabulary, private = Vocabulary(), PrivateFeatures()
+    parts = (extractor.run(count_rows, batch, vocabulary, True, 0, private) for batch in batches(texts))
+    return Counts(*join_rows(parts, expected), vocabulary.keys(), _private_cells(private, vocabulary))
+
+
+def _private_cells(private: PrivateFeatures, vocabulary: Vocabulary) -> np.ndarray:
+    """A feature's second-half column is listed with it, so that the two are dropped together."""
+    rows, keys = private.rows_and_keys()
+    cells = np.column_stack([rows.repeat(2), vocabulary.columns_of(keys).ravel()])
+    return cells[cells[:, 1] >= 0]
+
+
+def private_columns(counts: Counts, rows: np.ndarray) -> np.ndarray:
+    """For each column, whether its feature is private in one of these rows. Other rows have no say."""
+    is_chosen = np.zeros(len(counts.indptr) - 1, bool)
+    is_chosen[rows] = True
+    in_rows, columns = counts.private.T
+    is_private = np.zeros(len(counts.keys), bool)
+    is_private[columns[is_chosen[in_rows]]] = True
+    return is_private
 
 
 def without_rare(counts: Counts, least: int) -> Counts:
@@ -86,8 +109,15 @@ def without_rare(counts: Counts, least: int) -> Counts:
         return counts
     is_common = np.bincount(counts.columns, counts.counts, len(counts.keys)) >= least
     kept = np.flatnonzero(is_common[counts.columns])
-    columns = (np.cumsum(is_common, dtype=np.int32) - 1)[counts.columns[kept]]
-    return Counts(np.searchsorted(kept, counts.indptr), columns, counts.counts[kept], counts.keys[is_common])
+    renumbered = np.cumsum(is_common, dtype=np.int32) - 1
+    private_rows, private = counts.private.T
+    return Counts(
+        indptr=np.searchsorted(kept, counts.indptr),
+        columns=renumbered[counts.columns[kept]],
+        counts=counts.counts[kept],
+        keys=counts.keys[is_common],
+        private=np.column_stack([private_rows, renumbered[private]])[is_common[private]],
+    )
 
 
 def originals(counts: Counts, rows: np.ndarray) -> np.ndarray:

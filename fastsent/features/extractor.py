@@ -6,12 +6,15 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 from .._ext.generator import BEST_LEVEL, Generator
+from .._ext.lexicon import ENDS_SCOPE, NEGATES
+from .._ext.normalise import Normaliser
 from ..language.alphabet import alphabet_of
 from ..language.rules import compile_rules, compile_words
 from .options import TextOptions
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 MARKS = {"fastsent": rb"""!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~""", "weka": b""".,;:'"()?!"""}
+ENDLESS_SCOPE = 1 << 31  # more words than a text can have
 
 
 class Extractor:
@@ -22,28 +25,15 @@ class Extractor:
 
     def __init__(self, options: TextOptions, cache_bits: int | None = None, level: int = BEST_LEVEL) -> None:
         self.options = options
-        is_weka = options.tokenizer == "weka"
-        alphabet = alphabet_of(options.letters, options.lowercase, not is_weka)
-        scope = 1 << 31 if options.negation == "punctuation" else int(options.negation)
-        negations = options.negations if scope else ()
-        if not options.lowercase:
-            negations += (*map(str.capitalize, negations), *map(str.upper, negations))
-        self._arguments = (
-            alphabet.table,
-            MARKS[options.tokenizer],
-            is_weka,
-            compile_rules(options.stemmer.rules, alphabet) if options.stemmer else None,
-            compile_words(negations, alphabet) if negations else None,
-            scope,
-            options.ngram_range,
-            options.prefixes,
-            options.second_half,
-        )
+        self._alphabet = alphabet_of(options.letters, options.lowercase, options.tokenizer != "weka")
+        self._stemmer = compile_rules(options.stemmer.rules, self._alphabet) if options.stemmer else None
+        traits = _word_traits(options)
+        self._word_traits = compile_words(traits, self._alphabet) if traits else None
         self._cache_bits, self._level = cache_bits, level
         self._alive: WeakSet[Generator] = WeakSet()
         self._idle: list[Generator] = []  # pop and append are atomic, so a fork can leave no lock held
 
-    def run(self, kernel: Callable[..., Result], *arguments: Any) -> Result:
+    def run(self, kernel: Callable[..., Returned], *arguments: Any) -> Returned:
         """Call `kernel(generator, *arguments)` with a generator that no other thread holds."""
         try:
             generator = self._idle.pop()
@@ -56,14 +46,34 @@ class Extractor:
 
     def _new_generator(self) -> Generator:
         """The first four word caches take 4 MB each, and later ones 1 MB, so that many threads stay small."""
+        options = self.options
         generator = Generator(
-            *self._arguments, self._cache_bits or (16 if len(self._alive) < 4 else 14), self._level
+            normaliser=Normaliser(self._alphabet.table),
+            marks=MARKS[options.tokenizer],
+            is_weka=options.tokenizer == "weka",
+            stemmer=self._stemmer,
+            word_traits=self._word_traits,
+            scope=ENDLESS_SCOPE if options.negation == "punctuation" else int(options.negation),
+            ngram_range=options.ngram_range,
+            prefixes=options.prefixes,
+            second_half=options.second_half,
+            cache_bits=self._cache_bits or (16 if len(self._alive) < 4 else 14),
+            level=self._level,
         )
         self._alive.add(generator)
         return generator
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Extractor, (self.options,)
+
+
+def _word_traits(options: TextOptions) -> dict[str, int]:
+    """The words that start a negation or end one. Where case is kept, each has its three usual forms."""
+    if options.negation == 0:
+        return {}
+    traits = dict.fromkeys(options.contrasts, ENDS_SCOPE) | dict.fromkeys(options.negations, NEGATES)
+    forms = [str] if options.lowercase else [str, str.capitalize, str.upper]
+    return {form(word): trait for word, trait in traits.items() for form in forms}
 
 
 extractor_of = lru_cache(maxsize=4)(Extractor)

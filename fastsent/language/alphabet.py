@@ -3,12 +3,10 @@
 from functools import lru_cache
 from unicodedata import category, normalize
 
-from .._ext.normalise import CharacterTable
+from .._ext.normalise import PUNCTUATION_TAG, SYMBOL_TAG, CharacterTable
 
 Letters = tuple[tuple[str, str], ...]
 
-# The tags of fastsent/_ext/normalise.pxd.
-PUNCTUATION_TAG, SYMBOL_TAG = b"\xf8", b"\xf9"
 TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛ʼ´′", "'"),
     **dict.fromkeys("“”„‟«»″", '"'),
@@ -68,9 +66,9 @@ class Alphabet:
         if character in TYPOGRAPHY:
             return TYPOGRAPHY[character].encode()
         if (kind == "So" and code != 0xFFFD) or 0x1F000 <= code <= 0x1FAFF:
-            return b" " + SYMBOL_TAG + encoded + b" "
+            return b" %c%b " % (SYMBOL_TAG, encoded)
         if kind[0] in "PS" or kind in ("Co", "Cs"):
-            return b" " + PUNCTUATION_TAG + encoded + b" "
+            return b" %c%b " % (PUNCTUATION_TAG, encoded)
         return b" " + encoded + b" " if any(low <= code <= high for low, high in UNSPACED) else encoded
 
 

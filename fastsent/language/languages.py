@@ -86,10 +86,17 @@ ENGLISH_NEGATIONS = """
     werent wont wouldnt
     """.split()
 
-FURTHER_SERBIAN_NEGATIONS = ["bez", "nimalo", "nikad", "nikada"]
-FURTHER_ENGLISH_NEGATIONS = ["nobody", "none", "hardly", "without"]
-SERBIAN_CONTRASTS = ["ali"]
-ENGLISH_CONTRASTS = ["but"]
+
+# Chosen by cross-validation on the texts that have each word. Niko, jedva, nedostaje and rarely did not help.
+FURTHER_SERBIAN_NEGATIONS = """
+    bez nimalo nikad nikada nikako ništa nista nigde nigdje nijedan nijedna nijedno nikakav nikakva nikakvo
+    nikakve nikakvog nikakvih
+    """.split()
+FURTHER_ENGLISH_NEGATIONS = """
+    nobody none nothing nowhere neither nor hardly barely without lack lacks less hadnt
+    """.split()
+SERBIAN_CONTRASTS = ["ali", "al", "nego", "međutim", "medjutim"]
+ENGLISH_CONTRASTS = ["but", "however", "although"]
 
 
 def _built_in(

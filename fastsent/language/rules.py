@@ -1,7 +1,7 @@
 """Read a stemmer's table of rules (docs/stemmers.md) and compile it for the suffix engine."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 from unicodedata import normalize
@@ -33,6 +33,26 @@ class Stage(NamedTuple):
     longest_wins: bool
     settings: dict[str, int]
     lines: list[Line]
+
+
+class Place(NamedTuple):
+    """Where the engine may cut a word: after `context`, unless one of the `barred` letters precedes that."""
+
+    context: bytes
+    barred: bytes = b""
+    shortest_stem: int = 0
+
+
+class Group(NamedTuple):
+    """A `Line` as the engine takes it: a rule for each of the `cuts` at each of the `places`."""
+
+    line_number: int
+    places: list[Place]
+    cuts: list[bytes]
+    added: bytes = b""
+    shortest_word: int = 0
+    needs_vowel: bool = False
+    is_last: bool = False  # no later stage applies
 
 
 class Coding:
@@ -186,17 +206,17 @@ def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
             added = encode(alphabet.fold(replacement, False)) if replacement else b""
             cuts = sorted(map(pattern, endings), key=len, reverse=longest_wins)
             if contexts is None and replacement is None:
-                groups.append((number, [(WORD_START + word, b"", 0) for word in cuts], [b""], b"", 0, 0, 1))
+                groups.append(Group(number, [Place(WORD_START + word) for word in cuts], [b""], is_last=True))
             elif contexts is None:
-                groups.append((number, [(WORD_START, b"", 0)], cuts, added, 0, 0, 1))
+                groups.append(Group(number, [Place(WORD_START)], cuts, added, is_last=True))
             else:
                 places = []
                 for barred, context in contexts:
                     spelled = pattern(context)
                     if needed := bool(barred) + before:
                         needed += len(spelled.decode(errors="replace"))
-                    places.append((spelled, barred.encode(), min(255, max(shortest, needed))))
-                groups.append((number, places, cuts, added, shortest_word, bool(needs_vowel), 0))
+                    places.append(Place(spelled, barred.encode(), min(255, max(shortest, needed))))
+                groups.append(Group(number, places, cuts, added, shortest_word, bool(needs_vowel)))
         stages.append((longest_wins, groups))
     pairs = [(plain.encode(), code.encode(errors="surrogateescape")) for plain, code in codes]
     try:
@@ -205,13 +225,19 @@ def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
         raise ValueError(f"{rules.source}, {error}") from None
 
 
-def compile_words(words: Iterable[str], alphabet: Alphabet) -> SuffixTable:
-    """A table that matches these words; one that starts with a hyphen matches any word that ends so."""
-    patterns = set()
-    for word in words:
+def compile_words(traits: Mapping[str, int], alphabet: Alphabet) -> SuffixTable:
+    """A table whose rule for each of these words holds the word's traits, as a replacement of one byte.
+
+    A word that starts with a hyphen matches any word that ends so.
+    """
+    patterns = {}
+    for word, trait in traits.items():
         if len(spelled := alphabet.spell(word.removeprefix("-")).strip()) >= LONGEST_RULE:
-            raise ValueError(f"The negation word {word[:40]!r}... is longer than {LONGEST_RULE - 1} bytes.")
+            raise ValueError(f"The language's word {word[:40]!r}... is longer than {LONGEST_RULE - 1} bytes.")
         if spelled:
-            patterns.add(spelled if word[0] == "-" else WORD_START + spelled)
-    places = [(pattern, b"", 0) for pattern in sorted(patterns)]
-    return SuffixTable([(True, [(0, places, [b""], b"", 0, 0, 1)])], LONGEST_TABLE)
+            patterns[spelled if word[0] == "-" else WORD_START + spelled] = trait
+    groups = [
+        Group(0, [Place(pattern)], cuts=[b""], added=bytes([trait]), is_last=True)
+        for pattern, trait in sorted(patterns.items())
+    ]
+    return SuffixTable([(True, groups)], LONGEST_TABLE)

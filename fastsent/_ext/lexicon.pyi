@@ -1,0 +1,2 @@
+NEGATES: int
+ENDS_SCOPE: int
