@@ -12,13 +12,17 @@ import random
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 import fastsent
 from benchmarks.generated import generate
-from fastsent.models import format
+from fastsent.scoring import format
+from fastsent.scoring.decision import Decision
+from fastsent.scoring.table import unpack_table
 from tests.features.test_features import PIECES, SETTINGS, compiled, expected
 from tests.scoring.test_model_file import sealed, split
 
@@ -83,27 +87,42 @@ def text_target() -> Target:
 
 def model_target() -> Target:
     models = [fastsent.Classifier(language="english").fit(*generate(24, 6, n)).model_ for n in (2, 3, 12)]
-    files = [b"".join(format.encode(model.contents)) for model in models]
+    seeds = [model.contents for model in models]
+    for contents in list(seeds):
+        n_scores = len(contents.intercepts)
+        offsets = np.linspace(-1, 1, n_scores)
+        tags = Decision(2, offsets, is_multi_label=True)
+        seeds.append(replace(contents, decision=Decision(2, offsets, min_probability=0.5)))
+        seeds.append(replace(contents, decision=tags, classes=contents.classes[:n_scores]))
+    files = [b"".join(format.encode(contents)) for contents in seeds]
+    files += [
+        path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("tests/released/*/*.model"))
+    ]
     texts = generate(24, 6, 12)[0]
 
     def once(chance: random.Random) -> None:
         data = chance.choice(files)
-        fields, body = split(data)
+        (fields, body), version = split(data), data[8]
         if (way := chance.random()) < 0.1:
             data = mutated(data, chance)
         elif way < 0.5:
             for _ in range(chance.randint(1, 8)):
                 body[chance.randrange(len(body))] = chance.choice([0, 1, 127, 128, 255])
-            data = sealed(fields, body)
+            data = sealed(fields, body, version)
         else:
-            place = chance.choice([fields, fields["text"], fields["table"], fields["text"]["letters"]])
+            objects = [fields, fields["text"], fields["table"], fields["text"]["letters"]]
+            place = chance.choice([*objects, fields.get("decision", fields)])
             place[chance.choice([*place, "a"])] = chance.choice(ODD_VALUES)
-            data = sealed(fields, body)
+            data = sealed(fields, body, version)
         try:
             model = fastsent.Model(format.read(io.BytesIO(data), "mutant"))
         except ValueError:
             return
-        assert np.isfinite(model.probabilities([*texts, any_text(chance)])).all(), json.dumps(fields)
+        answers = model.answer([*texts, any_text(chance)])
+        assert np.isfinite(answers.probabilities).all(), json.dumps(fields)
+        assert len(answers.classify()) == len(texts) + 1, json.dumps(fields)
+        if model.contents.has_whole_keys:
+            unpack_table(model.contents.table, len(model.contents.intercepts))
 
     return once
 

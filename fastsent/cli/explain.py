@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_model(parser)
     parser.add_argument("--encoding", default="utf-8", help="of standard input (default: utf-8)")
-    parser.add_argument("--label", help="the class to explain (default: the most probable)")
+    parser.add_argument("--label", help="the class to explain (default: the model's choice)")
     parser.add_argument(
         "--top", type=int, default=10, metavar="N", help="contributions to list (default: 10)"
     )
@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> None:
     if args.top < 0:
         raise ValueError(f"--top is {args.top}, but must be 0 or more.")
     for number, text in enumerate(args.texts or ["\n".join(_input_lines(args.encoding))]):
-        label = (
-            model.predict([text]).tolist()[0] if args.label is None else by_name.get(args.label, args.label)
-        )
+        label = _leading_label(model, text) if args.label is None else by_name.get(args.label, args.label)
         explanation = model.explain(text, label)
         if number:
             print()
@@ -53,6 +51,11 @@ def run(args: argparse.Namespace) -> None:
                 )
             )
         print(explanation.to_text(args.top))
+
+
+def _leading_label(model: "fastsent.Model", text: str) -> object:
+    labels = model.top([text], 1)[0][0] if model.is_multi_label else model.predict([text])
+    return labels.tolist()[0]
 
 
 def _input_lines(encoding: str) -> list[str]:

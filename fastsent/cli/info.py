@@ -17,7 +17,9 @@ from .._display import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", nargs="?", default="default", help='a model file, "default" or "open"')
+    parser.add_argument(
+        "model", nargs="?", help='a model file, or the name of a bundled model (default: "default")'
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

@@ -44,6 +44,8 @@ class Explanation:
     score, bias : float
     contributions : list of Contribution
         One for each word or phrase that the model knows, in the text's order.
+    is_known : bool
+        Whether the model knows enough of the text's words to judge it.
     """
 
     text: str
@@ -53,6 +55,7 @@ class Explanation:
     score: float
     bias: float
     contributions: list[Contribution]
+    is_known: bool = False
 
     def top(self, n: int = 10) -> list[Contribution]:
         """The `n` contributions that weigh most, for or against."""
@@ -70,8 +73,15 @@ class Explanation:
             yield "".join(character for character, _ in run), level
 
     def summary(self) -> str:
-        verdict = "too little is known to judge" if self.predicted is None else self.predicted
-        return f"{verdict}: score {self.score:+.3f} for {self.label} (probability {self.probability:.3f})"
+        return f"{self._verdict()}: score {self.score:+.3f} for {self.label} (probability {self.probability:.3f})"
+
+    def _verdict(self) -> str:
+        is_multi_label = isinstance(self.predicted, tuple)
+        if self.predicted not in (None, ()):
+            return ", ".join(map(str, self.predicted)) if is_multi_label else str(self.predicted)
+        if not self.is_known:
+            return "too little is known to judge"
+        return "no label" if is_multi_label else "not sure enough to judge"
 
     def table(self, n: int = 10) -> list[tuple[float, str]]:
         """The `n` heaviest contributions, the rest in one row, and the bias."""
@@ -106,33 +116,49 @@ class Explanation:
 def explain(model: "Model", extractor: Extractor, scorer: Scorer, text: str, label: Any) -> Explanation:
     if not isinstance(text, str):
         raise TypeError(f"text is of type {type(text).__name__}, but explain takes one str.")
-    classes = model.classes.tolist()
-    (code,), (probabilities,) = model.judge([text])
+    classes, answers = model.classes.tolist(), model.answer([text])
     if label is not None and label not in classes:
         raise wrong("label", label, "one of " + ", ".join(map(repr, classes)))
-    is_binary = len(classes) == 2
-    chosen = classes.index(label) if label is not None else 1 if is_binary else int(probabilities.argmax())
-    column, sign = (0, 2 * chosen - 1) if is_binary else (chosen, 1)
+    share_one_score = len(model.contents.intercepts) < len(classes)
+    if label is not None:
+        code = classes.index(label)
+    else:
+        code = 1 if share_one_score else int(answers.probabilities[0].argmax())
+    column, sign = (0, 2 * code - 1) if share_one_score else (code, 1)
 
-    occurrences, starts, ends, are_late = extractor.run(locate_features, next(batches([text])), text)
-    keys, feature = np.unique(occurrences, return_inverse=True)
-    whole, late = np.bincount(feature), np.bincount(feature[are_late], minlength=len(keys))
-    whole_terms, length = scorer.weigh(keys, whole.astype(np.uint64), column)
-    late_terms = scorer.weigh(keys, (whole | late << 32).astype(np.uint64), column)[0] - whole_terms
-    # A feature's term is shared equally among its occurrences, and features with one span are added up.
-    shares = (whole_terms / whole)[feature] + (late_terms / np.maximum(late, 1))[feature] * are_late
-    spans, span = np.unique(starts * (len(text) + 1) + ends, return_inverse=True)
-    weights = sign * np.bincount(span, shares, len(spans)) / length
+    starts, ends, weights = _weigh_spans(extractor, scorer, text, column)
+    weights = sign * weights
     contributions = [
         Contribution(text[start:end], start, end, weight)
-        for start, end, weight in zip(
-            *(x.tolist() for x in (*np.divmod(spans, len(text) + 1), weights)), strict=True
-        )
+        for start, end, weight in zip(starts.tolist(), ends.tolist(), weights.tolist(), strict=True)
         if weight
     ]
     bias = float(sign * model.contents.intercepts[column])
-    predicted = classes[code] if code >= 0 else None
-    score = bias + float(weights.sum())
     return Explanation(
-        text, predicted, classes[chosen], float(probabilities[chosen]), score, bias, contributions
+        text=text,
+        predicted=answers.classify()[0],
+        label=classes[code],
+        probability=float(answers.probabilities[0, code]),
+        score=bias + float(weights.sum()),
+        bias=bias,
+        contributions=contributions,
+        is_known=bool(answers.are_known[0]),
     )
+
+
+def _weigh_spans(
+    extractor: Extractor, scorer: Scorer, text: str, column: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The start and end of each span of the text that is a feature, and its part of one score."""
+    occurrences, starts, ends, in_second_half = extractor.run(locate_features, next(batches([text])), text)
+    keys, feature = np.unique(occurrences, return_inverse=True)
+    counts, second_counts = np.bincount(feature), np.bincount(feature[in_second_half], minlength=len(keys))
+    # The scorer takes a feature's count in the second half in the upper 32 bits.
+    terms, length = scorer.weigh(keys, counts.astype(np.uint64), column)
+    second_terms = scorer.weigh(keys, (counts | second_counts << 32).astype(np.uint64), column)[0] - terms
+    # A feature's term is shared equally among its occurrences, and features with one span are added up.
+    shares = (terms / counts)[feature]
+    shares += np.where(in_second_half, (second_terms / np.maximum(second_counts, 1))[feature], 0)
+    spans, span = np.unique(starts * (len(text) + 1) + ends, return_inverse=True)
+    span_starts, span_ends = np.divmod(spans, len(text) + 1)
+    return span_starts, span_ends, np.bincount(span, shares, len(spans)) / length

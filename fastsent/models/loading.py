@@ -2,7 +2,7 @@
 
 import io
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,21 +11,23 @@ from .._batches import Texts
 from ..scoring import format
 from .model import Model
 
-BUNDLED = ("default", "open")
+# Each bundled model's name, and its file in bundled/.
+BUNDLED = {"default": "default.model", "open": "open.model"}
 
 
-def load(model: str | os.PathLike[str] = "default") -> Model:
+def load(model: str | os.PathLike[str] | None = None) -> Model:
     """Open a bundled model by its name, or a model file by its path.
 
     Parameters
     ----------
-    model : str or path, default="default"
-        "default" (for non-commercial use), "open", or a path. For a file called "open", write "./open".
+    model : str or path, default=None
+        "default" (which None stands for), "open", or a path. For a file called "open", write "./open".
 
     Raises
     ------
     ValueError
-        If the file is not a model, is damaged, or is in a newer format.
+        If the file is not a model, is damaged, or is in a newer format; or if a bundled model's name is also
+        that of a model file in the working folder.
 
     Examples
     --------
@@ -33,29 +35,64 @@ def load(model: str | os.PathLike[str] = "default") -> Model:
     >>> fastsent.load("default").classes
     array(['negative', 'neutral', 'positive'], dtype=object)
     """
-    if not isinstance(model, str | os.PathLike):
+    if not isinstance(model, str | os.PathLike | None):
         raise TypeError(
             f"model is of type {type(model).__name__}, but a bundled model's name or a path is needed."
         )
-    path = os.path.join(os.path.dirname(__file__), "bundled", f"{model}.model") if model in BUNDLED else model
-    if not os.path.exists(path):
+    if (file_name := _bundled_file(model)) is not None:
+        return _read(_bundled_path(file_name))
+    assert model is not None
+    if not os.path.exists(model):
         raise FileNotFoundError(f"{model} is neither a file nor a bundled model ({', '.join(BUNDLED)}).")
+    return _read(model)
+
+
+def _bundled_file(model: Any) -> str | None:
+    """The file in bundled/ that `model` names, if it names one."""
+    if model is None:
+        return BUNDLED["default"]
+    if not isinstance(model, str) or model not in BUNDLED:
+        return None
+    if os.access(model, os.R_OK) and _is_model_file(model):
+        raise ValueError(
+            f"{model!r} names both a bundled model and the model file {os.path.abspath(model)}. "
+            f"Write {os.path.join(os.curdir, model)} for the file, or rename it to use the bundled model."
+        )
+    return BUNDLED[model]
+
+
+def _bundled_path(file_name: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "bundled", file_name)
+
+
+def _is_model_file(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
     with open(path, "rb") as file:
-        source = file if file.seekable() else io.BytesIO(file.read())
-        return Model(format.read(source, model))
+        return file.read(len(format.MAGIC)) == format.MAGIC
+
+
+def _read(path: str | os.PathLike[str]) -> Model:
+    with open(path, "rb") as file:
+        return Model(format.read(file if file.seekable() else io.BytesIO(file.read()), path))
+
+
+@cache
+def _load_bundled(file_name: str) -> Model:
+    return _read(_bundled_path(file_name))
 
 
 @lru_cache(maxsize=4)
-def _load_once(model: str, version: object = None) -> Model:
-    return load(model)
+def _load_once(path: str, version: object) -> Model:
+    return _read(path)
 
 
 def as_model(model: Any) -> Model:
-    """The last few files stay loaded for as long as they do not change."""
-    if model is None:
-        return _load_once("default")
+    """Bundled models stay loaded, and so do the last few files for as long as they do not change."""
     if isinstance(model, Model):
         return model
+    if (file_name := _bundled_file(model)) is not None:
+        return _load_bundled(file_name)
     if hasattr(model, "fit"):
         model = getattr(model, "best_estimator_", model)
         if not hasattr(model, "model_"):
@@ -63,15 +100,15 @@ def as_model(model: Any) -> Model:
                 f"model is a {type(model).__name__} but not a fitted Classifier; call fit, or its own predict."
             )
         return model.model_
-    if model in BUNDLED:
-        return _load_once(model)
     if not isinstance(model, str | os.PathLike) or not os.path.exists(model):
         return load(model)  # which says what is wrong
     file = os.stat(model)
     return _load_once(os.path.abspath(model), (file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns))
 
 
-def classify(texts: Texts, model: Any = None, *, n_jobs: int | None = -1) -> np.ndarray:
+def classify(
+    texts: Texts, model: Any = None, *, min_probability: float | None = None, n_jobs: int | None = -1
+) -> np.ndarray:
     """Label each text.
 
     Parameters
@@ -79,13 +116,17 @@ def classify(texts: Texts, model: Any = None, *, n_jobs: int | None = -1) -> np.
     texts : iterable of str, or a NumPy, pandas, polars or Arrow column
     model : str, path, Model or fitted Classifier, default=None
         By default, the bundled sentiment model for Serbian and English, which is for non-commercial use.
+    min_probability : float, default=None
+        Give no label that is less probable than this. By default, the model's own cut, which is 0
+        unless it was trained with `min_precision`.
     n_jobs : int, default=-1
         Threads for a large batch; -1 is all usable cores. The result does not depend on it.
 
     Returns
     -------
     ndarray of shape (n_texts,), dtype object
-        One label a text, in order; None where the text is missing or the model knows too little of it.
+        One label a text, in order; None where the text is missing, or the model knows too little of it
+        or is not sure enough. A model with several labels a text gives a tuple for each, which may be empty.
 
     Examples
     --------
@@ -93,4 +134,4 @@ def classify(texts: Texts, model: Any = None, *, n_jobs: int | None = -1) -> np.
     >>> fastsent.classify(["Одличан филм!", "This is not good.", ""])
     array(['positive', 'negative', None], dtype=object)
     """
-    return as_model(model).classify(texts, n_jobs=n_jobs)
+    return as_model(model).classify(texts, min_probability=min_probability, n_jobs=n_jobs)

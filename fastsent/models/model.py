@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,9 +16,16 @@ from .._memory import GrowingArray
 from ..features.extractor import Extractor
 from ..features.options import VALUES
 from ..scoring import format
+from ..scoring.answers import Answers
+from ..scoring.contents import Contents
+from ..scoring.decision import Decision
+from ..scoring.header import write_header
+from ._polars import typed_for_polars
 
 if TYPE_CHECKING:
     from .explanation import Explanation
+
+FEW_TEXTS = 16  # to classify fewer takes less time than to set up a stream of batches
 
 
 class Model:
@@ -31,12 +39,15 @@ class Model:
     ----------
     classes : ndarray of shape (n_classes,)
         The labels, sorted, in the type that they were trained with.
+    is_multi_label : bool
+        Whether a text can have several labels, or none, as from a `MultiLabelClassifier`.
     """
 
-    def __init__(self, contents: format.Contents) -> None:
+    def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.classes = contents.classes
         self.classes.flags.writeable = False
+        self.is_multi_label = contents.decision.is_multi_label
         self._extractor = Extractor(contents.text)
         self._scorer = Scorer(
             contents.table,
@@ -47,60 +58,161 @@ class Model:
             contents.text.ngram_range[0],
             contents.known,
         )
-        # The scorer's code for a declined text is negative, and so finds a None from the end.
-        self._answers = np.array(self.classes.tolist() + [None] * len(self.classes), object)
+        # The scorer's code for a text that it knows too little of is negative, and so finds a None from the end.
+        self._label_of_code = np.array(self.classes.tolist() + [None] * len(self.classes), object)
+        self._needs_probabilities = self.is_multi_label or contents.decision.min_probability > 0
 
-    def classify(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
-        """Each text's label, or None where the model knows too little of it to judge.
+    def classify(
+        self, texts: Texts, *, min_probability: float | None = None, n_jobs: int | None = -1
+    ) -> np.ndarray:
+        """Each text's label, or None where the model knows too little of it or is not sure enough.
+
+        Parameters
+        ----------
+        texts : iterable of str, or a NumPy, pandas, polars or Arrow column
+        min_probability : float, default=None
+            Give no label that is less probable than this. By default, the model's own cut, which is 0
+            unless it was trained with `min_precision`.
+        n_jobs : int, default=-1
 
         Returns
         -------
         ndarray of shape (n_texts,), dtype object
+            With several labels a text, each item is a tuple in the order of `classes`, which may be empty.
 
         Examples
         --------
         >>> import fastsent
-        >>> fastsent.load("default").classify(["Odličan film!", "qqzx"])
+        >>> model = fastsent.load("default")
+        >>> model.classify(["Odličan film!", "qqzx"])
+        array(['positive', None], dtype=object)
+        >>> model.classify(["Odličan film!", "Film"], min_probability=0.8)
         array(['positive', None], dtype=object)
         """
-        if (
-            type(texts) is list and len(texts) < 16
-        ):  # a call for one text takes as long as setting up a stream
-            if n_jobs != -1:
-                count_workers(n_jobs)
-            batch, is_full = next_batch(iter(texts), 0)
-            if not is_full:
-                return self._answers.take(self._codes(batch))
-        return _collect(map(self._answers.take, map_batches(self._codes, texts, n_jobs)), texts)
+        parts: Iterable[np.ndarray]
+        if min_probability is not None or self._needs_probabilities:
+            parts = self._map_answers(Answers.classify, texts, n_jobs, min_probability)
+        else:
+            if type(texts) is list and len(texts) < FEW_TEXTS:
+                if n_jobs != -1:
+                    count_workers(n_jobs)
+                batch, is_full = next_batch(iter(texts), 0)
+                if not is_full:
+                    return self._label_of_code.take(self._codes(batch))
+            parts = map(self._label_of_code.take, map_batches(self._codes, texts, n_jobs))
+        labels = _join(parts, texts)
+        if type(texts).__module__.startswith("polars"):
+            return typed_for_polars(labels, self.classes, self.is_multi_label)
+        return labels
 
     def predict(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
-        """Each text's most probable label, however little of it the model knows; shape (n_texts,)."""
-        labels = np.concatenate([self.classes, self.classes[::-1]])
-        return _collect(map(labels.take, map_batches(self._codes, texts, n_jobs)), texts)
+        """Each text's label, however little of it the model knows; shape (n_texts,).
+
+        With several labels a text, a matrix of 0 and 1 of shape (n_texts, n_classes), as in scikit-learn.
+        """
+        if self.is_multi_label:
+            return self._from_scores(self.contents.decision.codes, texts, n_jobs).astype(int)
+        label_of_code = np.concatenate([self.classes, self.classes[::-1]])
+        return _join(map(label_of_code.take, map_batches(self._codes, texts, n_jobs)), texts)
 
     def scores(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
-        """The linear scores: shape (n_texts, n_classes), or for two classes (n_texts,) for the second."""
-        return self._map(lambda _, scores: scores[:, 0] if len(self.classes) == 2 else scores, texts, n_jobs)
+        """The linear scores: shape (n_texts, n_classes), or for one of two classes (n_texts,) for the second."""
+        scores = self._from_scores(np.asarray, texts, n_jobs)
+        return scores if scores.shape[1] == len(self.classes) else scores[:, 0]
 
     def probabilities(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
-        """Shape (n_texts, n_classes), in the order of `classes`. Every text gets an answer."""
-        return self._map(lambda _, scores: self.contents.decision.probabilities(scores), texts, n_jobs)
+        """Shape (n_texts, n_classes), in the order of `classes`. Every text gets an answer.
 
-    def judge(self, texts: Texts, *, n_jobs: int | None = -1) -> tuple[np.ndarray, np.ndarray]:
-        """`classify` and `probabilities` in one pass.
+        A row adds up to 1, unless a text can have several labels.
+        """
+        return self._from_scores(self.contents.decision.probabilities, texts, n_jobs)
+
+    def top(self, texts: Texts, k: int = 3, *, n_jobs: int | None = -1) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's most probable labels, best first. Every text gets an answer.
+
+        Parameters
+        ----------
+        texts : iterable of str, or a NumPy, pandas, polars or Arrow column
+        k : int, default=3
+            How many. A model with fewer classes gives them all.
+        n_jobs : int, default=-1
+
+        Returns
+        -------
+        labels, probabilities : ndarray of shape (n_texts, k)
+
+        Examples
+        --------
+        >>> import fastsent
+        >>> labels, probabilities = fastsent.load("default").top(["Odličan film!"], k=2)
+        >>> labels[0, 0], probabilities.shape
+        ('positive', (1, 2))
+        """
+        parts = self._map_answers(lambda answers: answers.top(k), texts, n_jobs)
+        labels, probabilities = _join_each(parts, 2, texts)
+        return labels, probabilities
+
+    def rate(
+        self, texts: Texts, *, values: Mapping[Any, float] | None = None, n_jobs: int | None = -1
+    ) -> np.ndarray:
+        """Each text's expected label: the classes' values, weighed by their probabilities.
+
+        Parameters
+        ----------
+        texts : iterable of str, or a NumPy, pandas, polars or Arrow column
+        values : dict, default=None
+            A number for each class. By default negative, neutral and positive are -1, 0 and 1, and
+            labels that are numbers, such as stars, stand for themselves.
+        n_jobs : int, default=-1
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+            Every text gets an answer, as in `probabilities`.
+
+        Examples
+        --------
+        >>> import fastsent
+        >>> fastsent.load("default").rate(["Odličan film!", "The plot is awful."]).round()
+        array([ 1., -1.])
+        """
+        return _join(self._map_answers(lambda answers: answers.rate(values), texts, n_jobs), texts)
+
+    def answer(
+        self, texts: Texts, *, min_probability: float | None = None, n_jobs: int | None = -1
+    ) -> Answers:
+        """Read the texts once, for any of `classify`, `probabilities`, `top` and `rate`.
+
+        The parameters are those of `classify`.
+
+        Examples
+        --------
+        >>> import fastsent
+        >>> answers = fastsent.load("default").answer(["Odličan film!", "qqzx"])
+        >>> answers.classify().tolist(), answers.probabilities.shape, answers.rate().shape
+        (['positive', None], (2, 3), (2,))
+        """
+
+        def arrays(answers: Answers) -> tuple[np.ndarray, ...]:
+            return answers.codes, answers.probabilities, answers.are_known
+
+        parts = self._map_answers(arrays, texts, n_jobs, min_probability)
+        return Answers(self.classes, *_join_each(parts, 3, texts))
+
+    def judge(
+        self, texts: Texts, *, min_probability: float | None = None, n_jobs: int | None = -1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`classify` and `probabilities` in one pass. The parameters are those of `classify`.
 
         Returns
         -------
         codes : ndarray of shape (n_texts,), dtype int32
-            Indices into `classes`, and -1 where `classify` gives None.
+            Indices into `classes`, and -1 where `classify` gives None. With several labels a text,
+            whether it has each: booleans of shape (n_texts, n_classes).
         probabilities : ndarray of shape (n_texts, n_classes)
         """
-
-        def both(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
-            return np.column_stack([np.maximum(codes, -1), self.contents.decision.probabilities(scores)])
-
-        table = self._map(both, texts, n_jobs)
-        return table[:, 0].astype(np.int32), table[:, 1:]
+        answers = self.answer(texts, min_probability=min_probability, n_jobs=n_jobs)
+        return answers.codes, answers.probabilities
 
     def explain(self, text: str, label: Any = None) -> "Explanation":
         """The text's words and phrases with their contributions, which with the bias add up to the score.
@@ -110,7 +222,7 @@ class Model:
         text : str
         label : default=None
             The class whose score to explain. By default, as in `scores`: the second of two classes,
-            or the most probable of more.
+            and otherwise the most probable.
 
         Examples
         --------
@@ -125,11 +237,18 @@ class Model:
 
     def info(self) -> dict[str, Any]:
         """What the model is: its classes, settings and size, and the card that it was saved with."""
-        text = self.contents.text.to_json()
+        contents, decision = self.contents, self.contents.decision
+        text = contents.text.to_json()
         text["stemmer"] = text["stemmer"] and text["stemmer"]["name"]
-        size = sum(map(len, format.encode(self.contents)))
-        facts = {"classes": self.classes.tolist(), "text": text, "values": self.contents.values}
-        return {**self.contents.about, **facts, "format": format.VERSION, "bytes": size}
+        facts = {
+            "classes": self.classes.tolist(),
+            "multi_label": self.is_multi_label,
+            "min_probability": decision.min_probability,
+        }
+        if decision.offsets is not None:
+            facts["offsets"] = decision.offsets.tolist()
+        file = {"format": write_header(contents)[1], "bytes": sum(map(len, format.encode(contents)))}
+        return {**contents.about, **facts, "text": text, "values": contents.values, **file}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which appears whole or not at all."""
@@ -142,26 +261,62 @@ class Model:
         self._extractor.run(self._scorer.judge, batch, codes, scores)
         return codes
 
-    def _map(self, finish: Callable[..., np.ndarray], texts: Texts, n_jobs: int | None) -> np.ndarray:
-        def work(batch: Batch) -> np.ndarray:
-            scores = np.empty((batch.size, len(self.contents.intercepts)))
-            return finish(self._codes(batch, scores), scores)
+    def _codes_and_scores(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.empty((batch.size, len(self.contents.intercepts)))
+        return self._codes(batch, scores), scores
 
-        return _collect(map_batches(work, texts, n_jobs), texts)
+    def _from_scores(
+        self, convert: Callable[[np.ndarray], np.ndarray], texts: Texts, n_jobs: int | None
+    ) -> np.ndarray:
+        parts = map_batches(lambda batch: convert(self._codes_and_scores(batch)[1]), texts, n_jobs)
+        return _join(parts, texts)
+
+    def _answers(self, batch: Batch, decision: Decision) -> Answers:
+        codes, scores = self._codes_and_scores(batch)
+        are_known, probabilities = codes >= 0, decision.probabilities(scores)
+        if self.is_multi_label:
+            codes = decision.codes(scores) & are_known[:, None]
+            codes &= decision.are_sure(codes, probabilities)
+        else:
+            codes = np.maximum(codes, -1)
+            if decision.min_probability > 0:
+                codes[~decision.are_sure(codes, probabilities)] = -1
+        return Answers(self.classes, codes, probabilities, are_known)
+
+    def _map_answers(
+        self,
+        convert: Callable[[Answers], Any],
+        texts: Texts,
+        n_jobs: int | None,
+        min_probability: float | None = None,
+    ) -> Iterable[Any]:
+        """Batch by batch, so that all the probabilities of many classes are never in memory at once."""
+        decision = self.contents.decision
+        if min_probability is not None:
+            decision = replace(decision, min_probability=min_probability)
+        return map_batches(lambda batch: convert(self._answers(batch, decision)), texts, n_jobs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_bytes, (b"".join(format.encode(self.contents)),)
 
     def __repr__(self) -> str:
-        return f"<fastsent.Model: {len(self.classes)} classes, language {self.contents.text.language}>"
+        kind = "labels, several a text" if self.is_multi_label else "classes"
+        return f"<fastsent.Model: {len(self.classes)} {kind}, language {self.contents.text.language}>"
 
 
 def _from_bytes(data: bytes) -> Model:
+    """Users' pickles name this function."""
     return Model(format.read(io.BytesIO(data), "The pickled model"))
 
 
-def _collect(parts: Iterable[np.ndarray], texts: Any) -> np.ndarray:
-    result = GrowingArray(len(texts) if hasattr(texts, "__len__") else 0)
-    for part in parts:
-        result.append(part)
-    return result.finish()
+def _join(parts: Iterable[np.ndarray], texts: Any) -> np.ndarray:
+    return _join_each(((part,) for part in parts), 1, texts)[0]
+
+
+def _join_each(parts: Iterable[tuple[np.ndarray, ...]], n_arrays: int, texts: Any) -> list[np.ndarray]:
+    """Each batch gives a part of each of `n_arrays` arrays with a row for each text."""
+    arrays = [GrowingArray(len(texts) if hasattr(texts, "__len__") else 0) for _ in range(n_arrays)]
+    for pieces in parts:
+        for array, piece in zip(arrays, pieces, strict=True):
+            array.append(piece)
+    return [array.finish() for array in arrays]

@@ -9,7 +9,7 @@ from .._ext.sparse import sum_marked
 from ..features.counts import LATE, Counts, are_late, kinds_of, originals
 from ..features.options import TextOptions
 from ..features.weighting import Weighting, WeightingOptions
-from ..scoring.format import Contents
+from ..scoring.contents import Contents
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
 from .fitting import LinearFit

@@ -4,6 +4,8 @@ import struct
 import subprocess
 import sys
 import zlib
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ import pytest
 import fastsent
 from benchmarks.generated import generate
 from fastsent._atomic import atomic_write
+from fastsent.scoring import format
+from fastsent.scoring.decision import Decision
 
 
 @pytest.fixture(scope="module", params=[3, 12], ids=["dense", "sparse"])
@@ -34,12 +38,12 @@ def split(data):
     return json.loads(data[32 : 32 + size]), bytearray(data[32 + size :])
 
 
-def sealed(fields, body):
+def sealed(fields, body, version=2):
     """A file with the right size and checksum, made as docs/model-format.md describes."""
     header = json.dumps(fields).encode()
     header += b" " * (-(32 + len(header)) % 64)
     rest = struct.pack("<QQ", 32 + len(header) + len(body), len(header)) + header + body
-    return b"FASTSENT" + struct.pack("<II", 1, zlib.crc32(rest)) + rest
+    return b"FASTSENT" + struct.pack("<II", version, zlib.crc32(rest)) + rest
 
 
 def test_all_preprocessing_is_in_the_file(tmp_path, corpus):
@@ -58,6 +62,20 @@ def test_use_does_not_change_what_is_saved(saved, load, tmp_path):
     assert (tmp_path / "again.model").read_bytes() == saved
 
 
+def test_the_decision_is_in_the_file(saved, load):
+    contents = load(saved).contents
+    decision = Decision(1.5, np.arange(len(contents.intercepts)) / 4, 0.3, is_multi_label=True)
+    opened = load(b"".join(format.encode(replace(contents, decision=decision)))).contents.decision
+    assert (opened.slope, opened.min_probability, opened.is_multi_label) == (1.5, 0.3, True)
+    assert np.array_equal(opened.offsets, decision.offsets)
+
+
+def test_a_model_stays_in_the_format_that_it_came_in(saved, load):
+    old = fastsent.load(Path(__file__).parents[1] / "released/0.2.0/classifier-dense.model")
+    assert (old.info()["format"], load(saved).info()["format"]) == (1, 2)
+    assert (old.contents.has_whole_keys, load(saved).contents.has_whole_keys) == (False, True)
+
+
 def test_empty_short_long_and_foreign_files_are_refused(saved, load):
     for data, message in [
         (b"", "empty"),
@@ -65,7 +83,8 @@ def test_empty_short_long_and_foreign_files_are_refused(saved, load):
         (saved[:10], "damaged"),
         (saved[:-1], "too few"),
         (saved + b"\n", "too many"),
-        (saved[:8] + struct.pack("<I", 2) + saved[12:], "format 2, newer.*upgrade"),
+        (saved[:8] + struct.pack("<I", 3) + saved[12:], "format 3, newer.*upgrade"),
+        (saved[:8] + struct.pack("<I", 1) + saved[12:], "damaged"),
     ]:
         with pytest.raises(ValueError, match=message):
             load(data)
@@ -85,7 +104,13 @@ def test_a_wrong_header_with_a_right_checksum_is_refused(saved, load):
         {"classes": ["same"] * len(fields["classes"])},
         {"intercepts": [float("nan")] * len(fields["intercepts"])},
         {"intercepts": [0.0]},
-        {"sharpness": -1},
+        {"sharpness": 1},
+        {"decision": {**fields["decision"], "slope": -1}},
+        {"decision": {**fields["decision"], "offsets": [0.0]}},
+        {"decision": {**fields["decision"], "min_probability": 2}},
+        {"decision": {**fields["decision"], "multi_label": "yes"}},
+        {"decision": {"slope": 1}},
+        {"table": {**fields["table"], "keys": 0}},
         {"values": "cubes"},
         {"known": [2, 0]},
         {"about": 1},

@@ -1,0 +1,56 @@
+"""The number that each class stands for, so that a text's probabilities give one expected value."""
+
+import re
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._checks import wrong
+
+SENTIMENTS = {
+    r"neg|negative|negativ(an|na|no)|негатив(ан|на|но)": -1.0,
+    r"neu|neutral|mixed|neutral(an|na|no)|неутрал(ан|на|но)": 0.0,
+    r"pos|positive|pozitiv(an|na|no)|позитив(ан|на|но)": 1.0,
+}
+STRONG = r"(?:very|strongly|extremely|vrlo|veoma|врло|веома)[ _-]?"
+STARS = r"([+-]?\d{1,9}(?:\.\d+)?)(?:[ _-]?stars?)?"
+
+
+def class_values(classes: np.ndarray, given: Mapping[Any, float] | None = None) -> np.ndarray:
+    """Shape (n_classes,): the `given` numbers, or else what the labels themselves say."""
+    labels = classes.tolist()
+    if given is None:
+        values = _numbers(labels) or _sentiments(labels)
+        if values is None:
+            raise ValueError(
+                f"Only classes that are numbers or sentiments have a rating, and this model's are "
+                f"{', '.join(map(repr, labels[:5]))}{', …' if len(labels) > 5 else ''}. "
+                "In Python, values= can give each a number."
+            )
+        return np.array(values, np.float64)
+    if not isinstance(given, Mapping) or not all(isinstance(given.get(label), Real) for label in labels):
+        raise wrong("values", given, "a dict with a number for each of " + ", ".join(map(repr, labels)))
+    return np.array([given[label] for label in labels], np.float64)
+
+
+def _numbers(labels: list[Any]) -> list[float] | None:
+    """Labels read from a file are text, so "4", "+1" and "5 stars" count too."""
+    if not isinstance(labels[0], str):
+        return labels
+    matches = [re.fullmatch(STARS, label.strip().lower()) for label in labels]
+    return [float(match[1]) for match in matches if match] if all(matches) else None
+
+
+def _sentiments(labels: list[str]) -> list[float] | None:
+    """From -1 to 1. Where there is a "very positive", "positive" is half of it."""
+    values = []
+    for label in labels:
+        name, n_strong = re.subn(f"^{STRONG}", "", label.strip().lower())
+        sign = next((sign for names, sign in SENTIMENTS.items() if re.fullmatch(names, name)), None)
+        if sign is None:
+            return None
+        values.append(sign * (1 + n_strong))
+    strongest = max(1, *map(abs, values))
+    return [value / strongest for value in values]
