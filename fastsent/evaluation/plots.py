@@ -16,21 +16,23 @@ class Row(NamedTuple):
     is_bold: bool = False
 
 
-def _text(x: float, y: float, text: str, anchor: str, style: str = "") -> str:
+def label(x: float, y: float, text: str, anchor: str, style: str = "") -> str:
+    """A line of text, cut to LONGEST_NAME letters."""
     short = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
     return f'<text x="{x:.1f}" y="{y:.1f}" dy=".35em" text-anchor="{anchor}" {style}>{escape(short)}</text>'
 
 
-def _svg(title: str, width: float, height: float, shapes: list[str]) -> str:
+def svg(title: str, width: float, height: float, shapes: list[str]) -> str:
     size = f'width="{width:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     return f'<svg role="img" aria-label="{escape(title)}" {size} font-size="13">{"".join(shapes)}</svg>'
 
 
-def _margin(names: Sequence[str]) -> float:
+def margin_for(names: Sequence[str]) -> float:
+    """The width that these names take as labels."""
     return LETTER * min(LONGEST_NAME, max(map(len, names))) + 24
 
 
-def _ticks(values: np.ndarray) -> np.ndarray:
+def round_ticks(values: np.ndarray) -> np.ndarray:
     """Round numbers, from just below the values to just above."""
     low, high = values.min(), values.max()
     rough = max(high - low, 0.01) / 7
@@ -50,7 +52,7 @@ def dot_plot(
     values = np.array([value for row in rows for value in row.values])
     if not np.isfinite(values).any():
         return ""
-    ticks, left = _ticks(values[np.isfinite(values)]), _margin([row.name for row in rows])
+    ticks, left = round_ticks(values[np.isfinite(values)]), margin_for([row.name for row in rows])
     top, pitch = (30, 20) if series else (4, 44)
     bottom = top + pitch * len(rows)
 
@@ -61,14 +63,14 @@ def dot_plot(
         return f'<path d="M{x(value):.1f} {start:.1f}V{end:.1f}" {style}/>'
 
     shapes = [
-        rule(tick, top, bottom, 'stroke="#ddd"') + _text(x(tick), bottom + 14, format(tick), "middle")
+        rule(tick, top, bottom, 'stroke="#ddd"') + label(x(tick), bottom + 14, format(tick), "middle")
         for tick in ticks
     ]
     for i, name in enumerate(series):
-        shapes.append(_text(left + 80 * i, 14, f"● {name}", "start", f'fill="{COLOURS[i % len(COLOURS)]}"'))
+        shapes.append(label(left + 80 * i, 14, f"● {name}", "start", f'fill="{COLOURS[i % len(COLOURS)]}"'))
     for number, row in enumerate(rows):
         y = top + pitch * (number + 0.5)
-        shapes.append(_text(left - 14, y, row.name, "end", 'font-weight="bold"' * row.is_bold))
+        shapes.append(label(left - 14, y, row.name, "end", 'font-weight="bold"' * row.is_bold))
         for i, value in enumerate(row.values):
             colour, shift = (
                 (COLOURS[i % len(COLOURS)], 0) if series else (COLOURS[0], (i * 0.618 + 0.5) % 1 * 24 - 12)
@@ -79,19 +81,19 @@ def dot_plot(
                 )
         if np.isfinite(mean := float(np.mean(row.values))):
             shapes.append(rule(mean, y - 0.4 * pitch, y + 0.4 * pitch, 'stroke="#000" stroke-width="2"'))
-    return _svg(title, WIDTH, bottom + 28, shapes)
+    return svg(title, WIDTH, bottom + 28, shapes)
 
 
 def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
     """A confusion matrix, each cell shaded by its share of the row. Counts are written where they fit."""
-    n, left = len(names), _margin(names) + 16
+    n, left = len(names), margin_for(names) + 16
     side = min(64, (WIDTH - left) / n)
-    is_upright = _margin(names) - 24 <= side
+    is_upright = margin_for(names) - 24 <= side
     top = 44 if is_upright else left
     middle = n * side / 2
     shapes = [
-        _text(left + middle, 10, "predicted", "middle", 'fill="#555"'),
-        _text(
+        label(left + middle, 10, "predicted", "middle", 'fill="#555"'),
+        label(
             10, top + middle, "true", "middle", f'fill="#555" transform="rotate(-90 10 {top + middle:.1f})"'
         ),
     ]
@@ -100,7 +102,7 @@ def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
         turned = (
             ("middle", "") if is_upright else ("start", f'transform="rotate(-90 {x:.1f} {top - 12:.1f})"')
         )
-        shapes += [_text(left - 8, y, name, "end"), _text(x, top - 12, name, *turned)]
+        shapes += [label(left - 8, y, name, "end"), label(x, top - 12, name, *turned)]
         for j, count in enumerate(counts[i]):
             x, share = left + side * (j + 0.5), count / max(1, counts[i].sum())
             shapes.append(
@@ -109,5 +111,5 @@ def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
                 f"<title>{escape(f'{name} → {names[j]}')}: {count:,}</title></rect>"
             )
             if LETTER * len(f"{count:,}") < side and (count or n < 8):
-                shapes.append(_text(x, y, f"{count:,}", "middle", 'fill="#fff"' * bool(share > 0.7)))
-    return _svg("Confusion matrix", left + n * side + 2, top + n * side + 2, shapes)
+                shapes.append(label(x, y, f"{count:,}", "middle", 'fill="#fff"' * bool(share > 0.7)))
+    return svg("Confusion matrix", left + n * side + 2, top + n * side + 2, shapes)
