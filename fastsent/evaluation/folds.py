@@ -12,8 +12,9 @@ from scipy.sparse.csgraph import connected_components
 from .._batches import as_list, batches
 from .._checks import flag, whole
 from .._ext.batch import is_missing
+from ..features.copies import group_copies, sketch
 from ..features.labels import encode_labels
-from ..features.words import fingerprints
+from ..training.splitting import count_groups, deal_folds
 
 Split = tuple[np.ndarray, np.ndarray]  # the training rows and the test rows
 
@@ -45,10 +46,8 @@ class Dataset(NamedTuple):
         self, rows: np.ndarray, n_folds: int, seed: int, repeat: int = 0, option: str = "folds"
     ) -> np.ndarray:
         """The fold of each of these rows. `option` is the name under which the user set `n_folds`."""
-        codes, groups = self.codes[rows], np.unique(self.groups[rows], return_inverse=True)[1]
-        members = coo_array((np.ones(len(rows)), (groups, codes)), (groups.max() + 1, len(self.classes)))
-        members.sum_duplicates()
-        n_groups = np.bincount(members.col, minlength=len(self.classes))
+        codes, groups = self.codes[rows], self.groups[rows]
+        n_groups = count_groups(codes, groups, len(self.classes))
         if n_groups[code := n_groups.argmin()] < n_folds:
             size = np.count_nonzero(codes == code)
             grouped = f" in {n_groups[code]} group(s) or set(s) of copies" * int(n_groups[code] < size)
@@ -57,7 +56,7 @@ class Dataset(NamedTuple):
                 f"Class {self.classes.tolist()[code]!r} has {size} text(s){grouped}{where}, too few for "
                 f"{option}={n_folds}; use fewer folds, or add to that class or leave it out."
             )
-        fold_of = _deal(members, n_folds, np.random.default_rng((seed, repeat)))[groups]
+        fold_of = deal_folds(codes, groups, n_folds, (seed, repeat))
         n_places = np.bincount(np.unique(codes * n_folds + fold_of) // n_folds)
         if n_places.min() < 2:
             label = self.classes.tolist()[n_places.argmin()]
@@ -69,32 +68,6 @@ class Dataset(NamedTuple):
     ) -> list[Split]:
         fold_of = self.deal(rows, n_folds, seed, option=option)
         return [(rows[fold_of != fold], rows[fold_of == fold]) for fold in range(n_folds)]
-
-
-def _deal(members: coo_array, n_folds: int, rng: np.random.Generator) -> np.ndarray:
-    """Each group's fold, given how many texts of each class it has."""
-    table, totals = members.tocsr(), members.sum(axis=0)
-    sizes = table.sum(axis=1)
-    fold_of, filled = np.empty(len(sizes), np.int32), np.zeros((n_folds, len(totals)))
-    # Large groups tend to go first, while the rest can still even things out; by size alone, every repeat
-    # would have the same folds. Each goes where the least of its classes is.
-    order = np.argsort(-sizes * rng.uniform(0.25, 1, len(sizes)))
-    for group in order[sizes[order] > 1]:
-        own = slice(*table.indptr[group : group + 2])
-        codes, counts = table.indices[own], table.data[own]
-        crowding = (filled[:, codes] * (counts / totals[codes] ** 2)).sum(axis=1)
-        fold_of[group] = fold = np.lexsort((filled.sum(axis=1), crowding))[0]
-        filled[fold, codes] += counts
-    # Single texts fill each class's emptiest places.
-    singles = order[sizes[order] == 1]
-    codes = table.indices[table.indptr[singles]]
-    for code in np.unique(codes):
-        own = singles[codes == code]
-        smallest_first = np.argsort(filled.sum(axis=1), kind="stable")
-        is_free = np.arange(totals[code] / n_folds)[:, None] >= filled[smallest_first, code]
-        fold_of[own] = smallest_first[np.nonzero(is_free)[1][: len(own)]]
-        filled[:, code] += np.bincount(fold_of[own], minlength=n_folds)
-    return fold_of
 
 
 def splits_of(folds: np.ndarray) -> Iterator[Split]:
@@ -120,7 +93,7 @@ def count_rows(texts: Any) -> int:
 
 def number_copies(texts: Any) -> np.ndarray:
     """The same number for copies of a text."""
-    return number(fingerprints(texts).tolist()) if isinstance(texts, list) else np.arange(count_rows(texts))
+    return group_copies(sketch(texts)) if isinstance(texts, list) else np.arange(count_rows(texts))
 
 
 def number(keys: Iterable[Hashable]) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._batches import Texts, batches
-from .._ext.sparse import fingerprint_rows, sum_marked
+from .._ext.sparse import sum_marked
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import LANGUAGES
 from .counts import WORD, Counts, join_rows, kinds_of
@@ -13,10 +13,10 @@ from .extractor import Extractor, extractor_of
 from .options import TextOptions
 
 
-def _extractor(longest: int = 1, keep_diacritics: bool = True) -> Extractor:
+def _extractor() -> Extractor:
     plain = {"tokenizer": "fastsent", "lowercase": True, "negation": 0, "prefixes": (), "second_half": False}
     return extractor_of(
-        TextOptions.of(LANGUAGES["serbian"], None, keep_diacritics, ngram_range=(1, longest), **plain)
+        TextOptions.of(LANGUAGES["serbian"], None, keep_diacritics=True, ngram_range=(1, 1), **plain)
     )
 
 
@@ -37,12 +37,6 @@ def count_words(texts: Texts) -> np.ndarray:
             for counts, rows in parts
         ]
     )
-
-
-def fingerprints(texts: Texts) -> np.ndarray:
-    """The same hash for texts that have the same tokens and pairs of tokens, once diacritics are gone too."""
-    parts = _counted(_extractor(2, keep_diacritics=False), texts)
-    return np.concatenate([fingerprint_rows(*counts[:2], counts.keys, rows) for counts, rows in parts])
 
 
 def count_distinct_words(texts: Texts) -> int:

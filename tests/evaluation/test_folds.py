@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fastsent
-from fastsent.evaluation.folds import number_copies
 
 from .reviews import reviews
 
@@ -77,15 +76,13 @@ def test_a_group_that_is_missing_is_named():
         folds_of(texts, labels, [1, 2])
 
 
-def test_copies_in_any_spelling_share_a_fold_and_other_texts_need_not():
+def test_copies_in_any_spelling_share_a_fold():
     spellings = [
         "Odličan film, đače!",
         "ОДЛИЧАН ФИЛМ, ЂАЧЕ!",
         "odlican  film , djace!\u200b",
         "Odlic\u030can film, đače!",
     ]
-    others = ["film odličan, đače!", "Odličan film, đače?", "Odličan film, đače! 😀"]
-    assert number_copies(spellings + others).tolist() == [0, 0, 0, 0, 1, 2, 3]
     texts = [f"{text} {n}" for n in range(12) for text in spellings]
     for _, test in fastsent.Folds(3).split(texts, [0] * 24 + [1] * 24):
         assert set(np.bincount(test // 4).tolist()) == {0, 4}

@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+def join_groups(groups: ndarray, first: ndarray, second: ndarray) -> ndarray: ...
+def place_groups(
+    indptr: ndarray, labels: ndarray, counts: ndarray, totals: ndarray, order: ndarray, n_folds: int
+) -> ndarray: ...
