@@ -2,7 +2,7 @@
 
 Run it once for each release, with that release installed and from outside the source tree:
 
-    python tests/released/make.py tests/released/0.2.0
+    python tests/released/make.py tests/released/0.1.0
 
 The files of a release are never made again.
 """

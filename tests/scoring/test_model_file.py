@@ -71,7 +71,7 @@ def test_the_decision_is_in_the_file(saved, load):
 
 
 def test_a_model_stays_in_the_format_that_it_came_in(saved, load):
-    old = fastsent.load(Path(__file__).parents[1] / "released/0.2.0/classifier-dense.model")
+    old = fastsent.load(Path(__file__).parents[1] / "released/0.1.0/classifier-dense.model")
     assert (old.info()["format"], load(saved).info()["format"]) == (1, 2)
     assert (old.contents.has_whole_keys, load(saved).contents.has_whole_keys) == (False, True)
 
