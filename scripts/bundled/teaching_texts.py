@@ -6,38 +6,41 @@ from collections import Counter
 from functools import cache
 
 import numpy as np
+import wordfreq
 
 from benchmarks import corpora
+from fastsent.features.word_vectors import bundled_vectors
 from fastsent.language.letters import SERBIAN_LETTERS
 
-from .vocabulary import TO_ASCII
+from .sources import is_usable, rows_of
+from .vocabulary import SPELLING, TO_ASCII, stems_of
 
 ALL = 10**9
 # How many of each source's rows are read. The encoder manages about 2,000 sentences a minute.
 READ = {
-    "corpora/parlasent-bcs": ALL,
-    "corpora/cro-movie-reviews-thakkar": ALL,
-    "corpora/tweets-and-apps": 5000,
-    "corpora/vader": 9000,
-    "corpora/dynasent-devtest": 4000,
-    "corpora/goemotions-sentiment": 3000,
-    "corpora/newsmtsc": 1200,
-    "corpora/sentfin": 1500,
-    "corpora/rt-s": 2000,
-    "corpora/subj": 1500,
-    "corpora/emobank": 1200,
-    "corpora/parlasent-en": 800,
-    "corpora/uci-sentences": 1200,
-    "unlabelled/reldi-tweets-sr": ALL,
-    "unlabelled/reldi-tweets-hr": ALL,
-    "unlabelled/qrev-bcs": ALL,
-    "unlabelled/subtitles-bcs": ALL,
-    "unlabelled/ntrex-bcs": ALL,
-    "unlabelled/tatoeba-bcs": ALL,
-    "corpora/mabsa-hr": ALL,
-    "unlabelled/hr500k": ALL,
-    "unlabelled/setimes-sr": ALL,
-    "unlabelled/flores-bcs": ALL,
+    "parlasent-bcs": ALL,
+    "cro-movie-reviews-thakkar": ALL,
+    "tweets-and-apps": 5000,
+    "vader": 9000,
+    "dynasent-devtest": 4000,
+    "goemotions-sentiment": 3000,
+    "newsmtsc": 1200,
+    "sentfin": 1500,
+    "rt-s": 2000,
+    "subj": 1500,
+    "emobank": 1200,
+    "parlasent-en": 800,
+    "uci-sentences": 1200,
+    "reldi-tweets-sr": ALL,
+    "reldi-tweets-hr": ALL,
+    "qrev-bcs": ALL,
+    "subtitles-bcs": ALL,
+    "ntrex-bcs": ALL,
+    "tatoeba-bcs": ALL,
+    "mabsa-hr": ALL,
+    "hr500k": ALL,
+    "setimes-sr": ALL,
+    "flores-bcs": ALL,
 }
 PLACEHOLDER = re.compile(r"https?://\S+|@\w+|\[NAME\]|#")
 CAPITALS = {old.upper(): new.capitalize() for old, new in SERBIAN_LETTERS.items()}
@@ -45,14 +48,9 @@ TO_LATIN = str.maketrans(SERBIAN_LETTERS | CAPITALS)
 MISREAD = str.maketrans("æèð", "ćčđ")  # in the subtitles' word counts
 
 
-def is_usable(row: dict) -> bool:
-    """VADER's film snippets repeat rt-s, and UCI's film sentences come from IMDB, which is a test set."""
-    return not row.get("source", "").startswith(("movieReview", "imdb"))
-
-
 def read_rows(source: str) -> dict[int, str]:
     """The chosen rows, as the encoder sees them: in English, which it reads best, where there is a translation."""
-    rows = corpora.rows_in(source)
+    rows = rows_of(source)
     order = np.random.default_rng(0).permutation(len(rows))[: READ[source]].tolist()
     texts = {row: tidied(rows[row].get("en") or rows[row]["text"]) for row in order if is_usable(rows[row])}
     if "reldi" in source:
@@ -83,3 +81,18 @@ def with_diacritics(text: str) -> str:
     if text != text.translate(TO_ASCII):
         return text
     return re.sub(r"\b[a-z]+\b", lambda word: _usual_spellings().get(word[0], word[0]), text)
+
+
+def further_words() -> list[str]:
+    """The commonest form of each stem that the subtitles' and wordfreq's lists have and the word vectors lack.
+
+    Those lists are share-alike, so the vectors may not use them.
+    """
+    serbian = [*wordfreq.top_n_list("sh", 60_000), *(word for word, _ in subtitle_counts().most_common())]
+    words = [word for word in serbian if SPELLING["serbian"].fullmatch(word)]
+    words += [word for word in wordfreq.top_n_list("en", 40_000) if SPELLING["english"].fullmatch(word)]
+    firsts = dict(zip(reversed(stems_of(words)), reversed(words), strict=True))
+    for stem in stems_of(bundled_vectors().words):
+        firsts.pop(stem, None)
+    chosen = set(firsts.values())
+    return [word for word in dict.fromkeys(words) if word in chosen and len(word) > 3]

@@ -14,6 +14,8 @@ import fastsent
 from benchmarks import corpora
 from fastsent.language.letters import SERBIAN_DIACRITICS, SERBIAN_LETTERS
 
+from .. import labelled
+
 # Each language's sources, by weight. The novels are large and old, and would else decide what is common.
 TEXTS = {
     "serbian": {
@@ -96,6 +98,7 @@ def _counts(language: str) -> Counter[str]:
             counts[word] += weight * count
     for name in LISTS[language]:
         counts.update(row[0].lower().translate(TO_LATIN) for row in corpora.word_list(name))
+    counts.update(dict.fromkeys(labelled.lexicon(language), 1))
     if language == "serbian":
         counts.update(dict.fromkeys(lemmas(), 0.3))
         counts.update(dict.fromkeys(lemmas().values(), 1))

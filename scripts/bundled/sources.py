@@ -1,0 +1,40 @@
+"""The public corpora that the bundled models learn from, with their credits and licences."""
+
+from functools import cache
+
+from benchmarks import corpora
+
+LABELS = ("negative", "neutral", "positive")
+RENAMED = {
+    **dict.fromkeys(["+1", "+M"], "positive"),
+    **dict.fromkeys(["-1", "-1s", "-M"], "negative"),
+    **dict.fromkeys(["+NS", "-NS", "objective"], "neutral"),
+}
+# Three stars mark a mixed review, and neutral here means that no sentiment is expressed.
+RATED_IN_STARS = ("cebab", "womens-clothing")
+UNLABELLED = """
+    flores-bcs hr500k novels-sr ntrex-bcs qrev-bcs reddit-en reldi-tweets-hr reldi-tweets-sr setimes-sr
+    subtitles-bcs tatoeba-bcs
+    """.split()
+
+
+@cache
+def rows_of(name: str) -> list[dict]:
+    return corpora.rows_in(f"{'unlabelled' if name in UNLABELLED else 'corpora'}/{name}")
+
+
+def is_usable(row: dict) -> bool:
+    """VADER's film snippets repeat rt-s, and UCI's film sentences come from IMDB, which is a test set."""
+    return not row.get("source", "").startswith(("movieReview", "imdb"))
+
+
+def label_of(name: str, row: dict) -> str | None:
+    """One of LABELS, or None for a row that has none of them."""
+    label = RENAMED.get(row.get("label"), row.get("label"))
+    return label if label in LABELS and not (name in RATED_IN_STARS and label == "neutral") else None
+
+
+def labelled_texts(name: str, part: str = "") -> list[tuple[str, str]]:
+    """A corpus's usable texts that have a label, from the sources that start with `part`."""
+    rows = (row for row in rows_of(name) if is_usable(row) and row.get("source", "").startswith(part))
+    return [(row["text"], label) for row in rows if (label := label_of(name, row))]
