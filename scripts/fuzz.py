@@ -93,7 +93,7 @@ def model_target() -> Target:
         offsets = np.linspace(-1, 1, n_scores)
         tags = Decision(2, offsets, is_multi_label=True)
         seeds.append(replace(contents, decision=Decision(2, offsets, min_probability=0.5)))
-        seeds.append(replace(contents, decision=tags, classes=contents.classes[:n_scores]))
+        seeds.append(replace(contents, decision=tags, classes=contents.classes[:n_scores], evidence=None))
     files = [b"".join(format.encode(contents)) for contents in seeds]
     files += [
         path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("tests/released/*/*.model"))

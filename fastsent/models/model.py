@@ -194,10 +194,10 @@ class Model:
         """
 
         def arrays(answers: Answers) -> tuple[np.ndarray, ...]:
-            return answers.codes, answers.probabilities, answers.are_known
+            return answers.codes, answers.probabilities, answers.are_known, answers.scores
 
         parts = self._map_answers(arrays, texts, n_jobs, min_probability)
-        return Answers(self.classes, *_join_each(parts, 3, texts))
+        return Answers(self.classes, *_join_each(parts, 4, texts))
 
     def judge(
         self, texts: Texts, *, min_probability: float | None = None, n_jobs: int | None = -1
@@ -281,7 +281,7 @@ class Model:
             codes = np.maximum(codes, -1)
             if decision.min_probability > 0:
                 codes[~decision.are_sure(codes, probabilities)] = -1
-        return Answers(self.classes, codes, probabilities, are_known)
+        return Answers(self.classes, codes, probabilities, are_known, scores)
 
     def _map_answers(
         self,
@@ -298,6 +298,10 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_bytes, (b"".join(format.encode(self.contents)),)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Model":
+        """It never changes, so scikit-learn's `clone` of an estimator that starts from it need not copy it."""
+        return self
 
     def __repr__(self) -> str:
         kind = "labels, several a text" if self.is_multi_label else "classes"

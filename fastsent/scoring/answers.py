@@ -26,12 +26,14 @@ class Answers:
     probabilities : ndarray of shape (n_texts, n_classes)
     are_known : ndarray of shape (n_texts,), dtype bool
         Whether the model knows enough of each text's words. A known text may still be declined as unsure.
+    scores : ndarray of shape (n_texts, n_classes), or (n_texts, 1) for one of two classes
     """
 
     classes: np.ndarray
     codes: np.ndarray
     probabilities: np.ndarray
     are_known: np.ndarray
+    scores: np.ndarray
 
     @property
     def is_multi_label(self) -> bool:

@@ -1,7 +1,7 @@
 """All that a model is, whether it has just been trained or read from a file of any version."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,19 @@ from ..features.labels import MOST_CLASSES
 from ..features.options import VALUES, TextOptions
 from .decision import LARGEST_NUMBER, Decision
 from .table import Table, check_table
+
+
+class Evidence(NamedTuple):
+    """How much a model has seen, which says how far later training may move each weight. Scoring ignores it."""
+
+    class_sizes: np.ndarray  # int64: the training texts of each class
+    frequencies: np.ndarray  # uint16: the texts that had each key, in the keys' ascending order
+
+    @classmethod
+    def of(cls, class_sizes: np.ndarray, frequencies: np.ndarray) -> "Evidence":
+        """From any numbers. A frequency past the largest uint16 is as good as that."""
+        capped = np.minimum(frequencies, np.iinfo(np.uint16).max)
+        return cls(np.ceil(class_sizes).astype(np.int64), capped.astype(np.uint16))
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,7 @@ class Contents:
     known: tuple[float, float]  # a text of n words is declined with fewer known than share*n - slack*sqrt(n)
     table: Table
     about: dict[str, Any] = field(default_factory=dict)
+    evidence: Evidence | None = None
 
     def __post_init__(self) -> None:
         fewest = 1 if self.decision.is_multi_label else 2
@@ -43,6 +57,14 @@ class Contents:
         one_of("values", self.values, VALUES)
         flag("normalises", self.normalises)
         check_table(self.table, n_scores)
+        if self.evidence is not None:
+            class_sizes, frequencies = self.evidence
+            if class_sizes.shape != (n_classes,) or not (
+                0 <= class_sizes.min() <= class_sizes.max() < 1 << 48
+            ):
+                raise ValueError("its numbers of training texts do not fit its classes")
+            if len(frequencies) != np.count_nonzero(self.table.low_keys):
+                raise ValueError("its frequencies do not fit its keys")
 
     @property
     def has_whole_keys(self) -> bool:

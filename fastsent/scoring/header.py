@@ -9,7 +9,7 @@ import numpy as np
 
 from ..features.labels import LABEL_TYPES, label_array
 from ..features.options import TextOptions
-from .contents import Contents
+from .contents import Contents, Evidence
 from .decision import Decision
 from .table import Table
 
@@ -18,6 +18,7 @@ Header = dict[str, Any]
 # Each key's JSON type, or the schema of the object under it. `TextOptions` checks "text" itself.
 _NUMBER = int | float
 _SIZES_1 = {"slots": int, "width": int, "weights": int, "pilots": int}
+_SIZES_2 = {**_SIZES_1, "keys": int, "frequencies": int}
 _SHARED = {
     "about": dict,
     "classes": list,
@@ -31,7 +32,7 @@ _SHARED = {
 _DECISION = {"slope": _NUMBER, "offsets": list | None, "min_probability": _NUMBER, "multi_label": bool}
 SCHEMAS: dict[int, dict[str, Any]] = {
     1: {**_SHARED, "sharpness": _NUMBER, "table": _SIZES_1},
-    2: {**_SHARED, "decision": _DECISION, "table": {**_SIZES_1, "keys": int}},
+    2: {**_SHARED, "decision": _DECISION, "class_sizes": list | None, "table": _SIZES_2},
 }
 NEWEST = max(SCHEMAS)
 
@@ -58,7 +59,8 @@ def _check(value: Any, schema: Any, name: str) -> None:
 def _from_version_1(header: Header) -> Header:
     decision = _decision_fields(Decision(header["sharpness"]))
     shared = {key: header[key] for key in _SHARED}
-    return {**shared, "decision": decision, "table": {**header["table"], "keys": 0}}
+    sizes = {**header["table"], "keys": 0, "frequencies": 0}
+    return {**shared, "decision": decision, "class_sizes": None, "table": sizes}
 
 
 def _to_version_1(header: Header) -> Header:
@@ -69,7 +71,7 @@ def _to_version_1(header: Header) -> Header:
 
 def write_header(contents: Contents) -> tuple[Header, int]:
     """The header and its version. A model that came from format 1 stays in it, so older releases still open it."""
-    table, classes = contents.table, contents.classes.tolist()
+    table, evidence, classes = contents.table, contents.evidence, contents.classes.tolist()
     header = {
         "about": contents.about,
         "classes": classes,
@@ -80,12 +82,14 @@ def write_header(contents: Contents) -> tuple[Header, int]:
         "intercepts": contents.intercepts.tolist(),
         "known": contents.known,
         "decision": _decision_fields(contents.decision),
+        "class_sizes": None if evidence is None else evidence.class_sizes.tolist(),
         "table": {
             "slots": len(table.rows),
             "width": table.rows.shape[1],
             "weights": len(table.weights),
             "pilots": len(table.pilots),
             "keys": len(table.low_keys),
+            "frequencies": 0 if evidence is None else len(evidence.frequencies),
         },
     }
     older = _to_version_1(header)
@@ -111,13 +115,15 @@ def array_layout(header: Header) -> dict[str, tuple[type, tuple[int, ...]]]:
         "weights": (np.uint32, (sizes["weights"], 2)),
         "low_keys": (np.uint32, (sizes["keys"],)),
         "pilots": (np.uint16, (sizes["pilots"],)),
+        "frequencies": (np.uint16, (sizes["frequencies"],)),
     }
 
 
 def arrays_of(contents: Contents) -> list[np.ndarray]:
     """In the order of `array_layout`."""
-    table = contents.table
-    return [table.rows, table.weights, table.low_keys, table.pilots]
+    table, evidence = contents.table, contents.evidence
+    frequencies = np.empty(0, np.uint16) if evidence is None else evidence.frequencies
+    return [table.rows, table.weights, table.low_keys, table.pilots, frequencies]
 
 
 def contents_of(header: Header, arrays: dict[str, np.ndarray]) -> Contents:
@@ -125,6 +131,9 @@ def contents_of(header: Header, arrays: dict[str, np.ndarray]) -> Contents:
     if any(type(label) is not LABEL_TYPES[header["label_type"]] for label in header["classes"]):
         raise ValueError("its labels are not all of one type")
     decision, (share, slack) = header["decision"], header["known"]
+    evidence = None
+    if header["class_sizes"] is not None:
+        evidence = Evidence(np.array(header["class_sizes"], np.int64), arrays["frequencies"])
     return Contents(
         classes=label_array(header["classes"]),
         text=TextOptions.from_json(header["text"]),
@@ -137,4 +146,5 @@ def contents_of(header: Header, arrays: dict[str, np.ndarray]) -> Contents:
         known=(float(share), float(slack)),
         table=Table(arrays["pilots"], arrays["rows"], arrays["weights"], arrays["low_keys"]),
         about=header["about"],
+        evidence=evidence,
     )

@@ -5,24 +5,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._ext.sparse import sum_marked
-from ..features.counts import LATE, Counts, are_late, kinds_of, originals
-from ..features.options import TextOptions
-from ..features.weighting import Weighting, WeightingOptions
-from ..scoring.contents import Contents
+from .._ext.sparse import survey_columns
+from ..features.counts import LATE, Counts, are_late
+from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
 from .fitting import LinearFit
+from .known import KNOWN_SLACK, known_share
 from .trainer import Fit
-
-KNOWN_SLACK = 0.25
-MOST_KNOWN_SHARE = 0.6
 
 
 def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarray) -> Contents:
     weighting, options = fit.linear.weighting, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
     share = known_share(corpus.counts, examples.rows, weighting, corpus.text, options.weighting)
+    rows, class_sizes = table_rows(fit.linear, corpus.counts), np.bincount(examples.codes)
     return Contents(
         classes=classes,
         text=corpus.text,
@@ -31,8 +28,9 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
         intercepts=fit.linear.intercept,
         decision=fit.decision,
         known=(share, KNOWN_SLACK),
-        table=build_table(*table_rows(fit.linear, corpus.counts)),
-        about={"training": {"texts": np.bincount(examples.codes).tolist(), **settings}},
+        table=build_table(*rows),
+        about={"training": {"texts": class_sizes.tolist(), **settings}},
+        evidence=Evidence.of(class_sizes, count_texts(rows.keys, corpus.counts, examples.rows)),
     )
 
 
@@ -60,25 +58,10 @@ def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
     return TableRows(row_keys, norms, listed)
 
 
-def known_share(
-    counts: Counts, rows: np.ndarray, weighting: Weighting, text: TextOptions, options: WeightingOptions
-) -> float:
-    """The share of a text's words that the model must know, to judge it.
-
-    It starts from the share that 99% of the training texts would reach had each been left out, and
-    allows for texts on other subjects, which the model knows less well.
-    """
-    is_word = (kinds_of(counts.keys) == text.ngram_range[0]) & ~are_late(counts.keys)
-    limits = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
-    limits[weighting.columns] = weighting.totals - options.min_count[text.ngram_range[0] - 1]
-    limits *= is_word
-    original = originals(counts, rows)
-    unrepeated = rows[np.bincount(original)[original] == 1]
-    sample = unrepeated[:: len(unrepeated) // 5000 + 1].copy()
-    n_words = sum_marked(*counts[:3], sample, is_word.astype(np.int64) << 32)
-    n_known = sum_marked(*counts[:3], sample, limits)[n_words > 0]
-    n_words = n_words[n_words > 0]
-    if len(n_words) < 100:
-        return 0.0
-    reached = np.quantile((n_known + KNOWN_SLACK * np.sqrt(n_words)) / n_words, 0.01)
-    return float(np.clip(reached - 0.3, 0, MOST_KNOWN_SHARE))
+def count_texts(keys: np.ndarray, counts: Counts, rows: np.ndarray) -> np.ndarray:
+    """How many of these rows have each of the `keys`, which are distinct and need not be among the counts'."""
+    columns, _, n_rows = survey_columns(counts.indptr, counts.columns, counts.counts, rows, len(counts.keys))
+    _, among_keys, among_columns = np.intersect1d(keys, counts.keys[columns], True, return_indices=True)
+    frequencies = np.zeros(len(keys), np.int64)
+    frequencies[among_keys] = n_rows[among_columns]
+    return frequencies

@@ -25,7 +25,9 @@ def trained():
 
 def changed(model, classes=None, **decision):
     classes = model.classes if classes is None else label_array(classes)
-    return fastsent.Model(replace(model.contents, classes=classes, decision=Decision(3, **decision)))
+    return fastsent.Model(
+        replace(model.contents, classes=classes, decision=Decision(3, **decision), evidence=None)
+    )
 
 
 def tagger(model, **decision):

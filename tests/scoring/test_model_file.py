@@ -105,6 +105,8 @@ def test_a_wrong_header_with_a_right_checksum_is_refused(saved, load):
         {"intercepts": [float("nan")] * len(fields["intercepts"])},
         {"intercepts": [0.0]},
         {"sharpness": 1},
+        {"class_sizes": [1]},
+        {"class_sizes": [-1] * len(fields["classes"])},
         {"decision": {**fields["decision"], "slope": -1}},
         {"decision": {**fields["decision"], "offsets": [0.0]}},
         {"decision": {**fields["decision"], "min_probability": 2}},
