@@ -160,7 +160,6 @@ def _target(generate: Callable[[random.Random], Case]) -> Callable[[random.Rando
         try:
             with (
                 patch.multiple("fastsent.data._source", BLOCK_BYTES=block, SAMPLE_BYTES=sample),
-                patch("fastsent.data.formats.delimited.SAMPLE_BYTES", sample),
                 patch("os.fsync", int),
                 tempfile.TemporaryDirectory() as folder,
             ):

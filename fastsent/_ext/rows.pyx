@@ -1,4 +1,4 @@
-"""Columns of strings joined into the rows of a CSV or TSV file, quoted only where they must be.
+"""Lines split into a column, and columns joined into the rows of a CSV or TSV file.
 
 Arrow's own writer quotes every string, and its kernels would copy the texts three times over.
 """
@@ -10,31 +10,92 @@ cdef enum:
     APOSTROPHE = 39
 
 
-cdef inline bint needs_quotes(const uint8_t* cell, Py_ssize_t size, uint8_t separator) noexcept nogil:
+cdef struct Cell:
+    const uint8_t* start
+    Py_ssize_t size
+
+
+def count_lines(const uint8_t[::1] data):
+    """The number of line feeds."""
+    cdef Py_ssize_t total = 0, block, i
+    cdef uint8_t count  # narrow, so that the inner loop is vectorised well
+    with nogil:
+        for block in range(data.shape[0] // 128):
+            count = 0
+            for i in range(128):
+                count += data[128 * block + i] == c'\n'
+            total += count
+        for i in range(data.shape[0] // 128 * 128, data.shape[0]):
+            total += data[i] == c'\n'
+    return total
+
+
+def split_lines(const uint8_t[::1] data, int32_t[::1] offsets, uint8_t[::1] texts):
+    """Fill an Arrow array's buffers with lines, without LF or CRLF. The caller has counted them."""
+    cdef const uint8_t* line = &data[0]
+    cdef const uint8_t* end = line + data.shape[0]
+    cdef const uint8_t* feed
+    cdef Py_ssize_t i, size
+    with nogil:
+        offsets[0] = 0
+        for i in range(1, offsets.shape[0]):
+            feed = <const uint8_t*>memchr(line, c'\n', end - line)
+            size = feed - line
+            while size and line[size - 1] == c'\r':
+                size -= 1
+            memcpy(&texts[0] + offsets[i - 1], line, size)
+            offsets[i] = offsets[i - 1] + size
+            line = feed + 1
+
+
+cdef inline Cell cell_at(size_t data, size_t offsets, Py_ssize_t row) noexcept nogil:
+    cdef const int32_t* bounds = <const int32_t*>offsets + row
+    return Cell(<const uint8_t*>data + bounds[0], bounds[1] - bounds[0])
+
+
+cdef inline bint holds(Cell cell, uint8_t byte) noexcept nogil:
+    return memchr(cell.start, byte, cell.size) != NULL
+
+
+cdef inline bint needs_quotes(Cell cell, bint between_tabs) noexcept nogil:
     cdef uint8_t found = 0, byte
     cdef Py_ssize_t i
-    if separator == c'\t':  # between tabs, a quote means something only at the start of a cell
-        for i in range(size):
-            found |= cell[i] <= c'\r'
-        return found or (size and cell[0] == QUOTE)
-    for i in range(size):  # a semicolon is the separator for half the world's spreadsheets
-        byte = cell[i]
+    if between_tabs:
+        for i in range(cell.size):
+            found |= (cell.start[i] <= c'\r') | (cell.start[i] == QUOTE)
+        return found
+    for i in range(cell.size):  # a semicolon is the separator for half the world's spreadsheets
+        byte = cell.start[i]
         if byte == c',' or byte == QUOTE or byte == c';' or byte <= c'\r':
             return True
     return False
 
 
-cdef inline uint8_t* copy_doubling_quotes(uint8_t* out, const uint8_t* cell, const uint8_t* end) noexcept nogil:
+cdef inline bint may_be_blank(Cell cell) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(cell.size):
+        if cell.start[i] > c' ':
+            return False
+    return True
+
+
+cdef inline uint8_t* put_cell(uint8_t* out, Cell cell, bint is_quoted, bint is_marked) noexcept nogil:
+    cdef const uint8_t* end = cell.start + cell.size
     cdef const uint8_t* quote
-    while True:
-        quote = <const uint8_t*>memchr(cell, QUOTE, end - cell)
+    out[0] = QUOTE  # what is not wanted is written over
+    out += is_quoted
+    out[0] = APOSTROPHE
+    out += is_marked
+    while is_quoted:
+        quote = <const uint8_t*>memchr(cell.start, QUOTE, end - cell.start)
         if quote == NULL:
-            memcpy(out, cell, end - cell)
-            return out + (end - cell)
-        memcpy(out, cell, quote + 1 - cell)
-        out += quote + 2 - cell
+            break
+        out = <uint8_t*>memcpy(out, cell.start, quote + 1 - cell.start) + (quote + 2 - cell.start)
         (out - 1)[0] = QUOTE
-        cell = quote + 1
+        cell.start = quote + 1
+    out = <uint8_t*>memcpy(out, cell.start, end - cell.start) + (end - cell.start)
+    out[0] = QUOTE
+    return out + is_quoted
 
 
 def join_rows(
@@ -43,30 +104,34 @@ def join_rows(
 ):
     """Fill `rows` and return how much of it is used. A marked cell gets an apostrophe before it.
 
+    Cells are quoted where they must be, and where a reader could take them for something else: the first of a
+    blank row, which would be passed over, and all of a TSV row in which one cell looks like several rows.
+
     `data` and `offsets` are the addresses of each column's Arrow buffers, and `marked` has the shape
     (n_columns, n_rows). The caller makes room for twice the cells' bytes and four more for each cell.
     """
     cdef uint8_t* out = &rows[0]
-    cdef const int32_t* bounds
-    cdef const uint8_t* cell
-    cdef Py_ssize_t row, column, size
-    cdef bint is_quoted
+    cdef uint8_t* row_start
+    cdef Cell cell
+    cdef Py_ssize_t row, column, width = marked.shape[0]
+    cdef bint between_tabs = separator == c'\t', is_quoted, is_blank, looks_like_rows
     with nogil:
         for row in range(marked.shape[1]):
-            for column in range(marked.shape[0]):
-                bounds = <const int32_t*>offsets[column] + row
-                cell, size = <const uint8_t*>data[column] + bounds[0], bounds[1] - bounds[0]
-                is_quoted = needs_quotes(cell, size, separator)
-                out[0] = QUOTE  # what is not wanted is written over
-                out += is_quoted
-                out[0] = APOSTROPHE
-                out += marked[column, row]
-                if is_quoted:
-                    out = copy_doubling_quotes(out, cell, cell + size) + 1
-                    (out - 1)[0] = QUOTE
-                elif size:
-                    out = <uint8_t*>memcpy(out, cell, size) + size
-                out[0] = separator
-                out += 1
+            row_start, is_blank, looks_like_rows = out, True, False
+            for column in range(width):
+                cell = cell_at(data[column], offsets[column], row)
+                is_quoted = needs_quotes(cell, between_tabs)
+                is_blank = is_blank and may_be_blank(cell)
+                if between_tabs and is_quoted and holds(cell, c'\t'):
+                    looks_like_rows |= holds(cell, c'\n') or holds(cell, c'\r')
+                out = put_cell(out, cell, is_quoted, marked[column, row]) + 1
+                (out - 1)[0] = separator
+            if is_blank or looks_like_rows:
+                out = row_start
+                for column in range(width):
+                    cell = cell_at(data[column], offsets[column], row)
+                    is_quoted = looks_like_rows or column == 0 or needs_quotes(cell, between_tabs)
+                    out = put_cell(out, cell, is_quoted, marked[column, row]) + 1
+                    (out - 1)[0] = separator
             (out - 1)[0] = c'\n'
     return out - &rows[0]

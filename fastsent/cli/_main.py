@@ -20,6 +20,7 @@ from typing import NoReturn
 import fastsent
 
 from .._atomic import cleaning_up_on
+from ._voice import speaking_as_command
 
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
@@ -110,7 +111,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             with _uncollected() if is_program else nullcontext():
                 args = _parser(argv[0]).parse_args(argv)
-            args.run(args)
+            with speaking_as_command(args):
+                args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         return 0

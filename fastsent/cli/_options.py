@@ -5,18 +5,61 @@ from typing import Any
 
 from ..data import READ_FORMATS, WRITE_FORMATS
 
+_INPUT_OPTIONS = "text label label_map label_separator multilabel where format encoding header sheet".split()
 
-def add_input(parser: argparse.ArgumentParser, *, text: bool = True, label: bool = True) -> None:
-    """Add `args.input` and the options that `input_options` collects."""
+
+class _Joined(argparse.Action):
+    """A list with commas, which grows when its flag is repeated."""
+
+    def __call__(self, _: Any, args: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+        setattr(args, self.dest, ",".join(filter(None, [getattr(args, self.dest), value])))
+
+
+def add_input(
+    parser: argparse.ArgumentParser,
+    *,
+    text: bool = True,
+    label: bool = True,
+    mapping: bool = True,
+    tags: bool = False,
+) -> None:
+    """Add `args.input`, which is a list, and the options that `input_options` collects.
+
+    With labels, `mapping` adds the flags that map and select them, and `tags` those for several a text.
+    """
     parser.add_argument(
-        "input", nargs="?", default="-", help="a file, or a folder of class folders (default: standard input)"
+        "input",
+        nargs="*",
+        default=["-"],
+        help="files, or folders of parts or classes (default: standard input)",
     )
     group = parser.add_argument_group("reading the input")
     if text:
-        group.add_argument("--text", metavar="COLUMN", help="the column of texts: a name, or a number from 1")
-    if label:
         group.add_argument(
-            "--label", metavar="COLUMN", help="the column of labels: a name, or a number from 1"
+            "--text",
+            action="append",
+            metavar="COLUMN",
+            help="the column of texts: a name, a number from 1 or a key like data.text; repeat it to join several",
+        )
+    if label:
+        several = "; repeat it, or give FIRST..LAST, for columns of 0 and 1" if tags else ""
+        group.add_argument(
+            "--label", action="append", metavar="COLUMN", help="the column of labels" + several
+        )
+    if label and mapping:
+        group.add_argument(
+            "--label-map",
+            action=_Joined,
+            metavar="A=B,...",
+            help="labels or ranges of ratings to classes, as in 1..2=negative,3=,4..5=positive (3 is left out)",
+        )
+        group.add_argument(
+            "--where", action="append", metavar="COLUMN=VALUE", help="use only such records; may be repeated"
+        )
+    if label and tags:
+        group.add_argument("--label-separator", metavar="MARK", help="what stands between a cell's labels")
+        group.add_argument(
+            "--multilabel", action="store_true", help="allow texts with no label, though none has several"
         )
     group.add_argument(
         "--format",
@@ -34,13 +77,11 @@ def add_input(parser: argparse.ArgumentParser, *, text: bool = True, label: bool
 
 def input_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments for `read_table`, `read_labelled` and `TableReader`."""
-    return {
-        name: getattr(args, name, None) for name in ("text", "label", "format", "encoding", "header", "sheet")
-    }
+    return {name: getattr(args, name) for name in _INPUT_OPTIONS if hasattr(args, name)}
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
-    """Add `args.output` and `args.output_format`, for `write_table`."""
+    """Add `args.output`, `args.output_format` and `args.formula_guard`, for `write_table`."""
     parser.add_argument(
         "-o",
         "--output",
@@ -55,9 +96,20 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         metavar="FORMAT",
         help=", ".join(WRITE_FORMATS),
     )
+    add_formula_guard(parser)
+
+
+def add_formula_guard(parser: Any) -> None:
+    """Add `args.formula_guard`, for `write_table`."""
+    parser.add_argument(
+        "--no-formula-guard",
+        dest="formula_guard",
+        action="store_false",
+        help="write cells such as =1+1 or @ana unchanged in CSV and TSV, for a program and not a spreadsheet",
+    )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-m", "--model", default="default", help='a model file, or a bundled model: "default" or "open"'
+        "-m", "--model", help='a model file, or the name of a bundled model (default: "default")'
     )

@@ -27,7 +27,7 @@ from ._options import add_input, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_input(parser)
+    add_input(parser, mapping=False)
     add_output(parser)
     group = parser.add_argument_group("balancing")
     for name, usual in (("source", "source, site or website"), ("score", "score, rating or stars")):

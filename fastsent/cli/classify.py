@@ -62,7 +62,7 @@ def _report(summary: Summary) -> str:
 
 def run(args: argparse.Namespace) -> None:
     is_watched = sys.stderr.isatty() and not args.quiet
-    is_typed = args.input == "-" and sys.stdin.isatty()
+    is_typed = "-" in args.input and sys.stdin.isatty()
     if is_watched and is_typed:
         print("Type one text a line, and Ctrl-D to end (Ctrl-Z on Windows).", file=sys.stderr)
     # Results that go to the screen, perhaps through a pager, would be mixed up with a bar.
@@ -76,6 +76,7 @@ def run(args: argparse.Namespace) -> None:
             output_format=args.output_format,
             n_jobs=args.jobs,
             progress=progress,
+            formula_guard=args.formula_guard,
             **input_options(args),
         )
     if is_watched:

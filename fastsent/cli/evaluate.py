@@ -96,7 +96,7 @@ def _test_models(args: argparse.Namespace) -> tuple[Results, Labelled]:
     models = {name: fastsent.load(name) for name in [args.model, *args.compare]}
     data, results = shared.read(args.input, args), {}
     for name, model in models.items():
-        test = shared.as_known(args.input, data, model.classes)
+        test = shared.as_known(args.input[0], data, model.classes)
         results[name] = fastsent.evaluate(model, test=test, scoring=args.scoring, n_jobs=args.jobs)
     return results, data
 
@@ -168,5 +168,5 @@ def run(args: argparse.Namespace) -> None:
         if args.predictions:
             write_table(_predictions(results, tested), args.predictions)
         if args.report:
-            title = shared.title("Evaluation", args.test or args.input)
+            title = shared.title("Evaluation", args.test or args.input[0])
             fastsent.write_report(results, args.report, tested.texts, title=title)

@@ -28,4 +28,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    stem_file(args.input, args.output, args.stemmer, output_format=args.output_format, **input_options(args))
+    stem_file(
+        args.input,
+        args.output,
+        args.stemmer,
+        output_format=args.output_format,
+        formula_guard=args.formula_guard,
+        **input_options(args),
+    )

@@ -77,4 +77,4 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             write_json(tuning.to_dict(), args.json)
         if args.report:
-            fastsent.write_report(tuning, args.report, title=shared.title("Tuning", args.input))
+            fastsent.write_report(tuning, args.report, title=shared.title("Tuning", args.input[0]))

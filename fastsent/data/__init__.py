@@ -1,23 +1,44 @@
 """Reading and writing users' tables."""
 
-from .columns import find_column, label_column, text_column, unique_names
-from .labelled import Labelled, clean_labels, label_key, read_labelled
-from .reader import READ_FORMATS, TableReader, read_table
-from .writer import WRITE_FORMATS, output_format, write_table, write_tables
+from .columns import (
+    find_column,
+    label_column,
+    label_columns,
+    say_columns,
+    text_column,
+    text_columns,
+    unique_names,
+)
+from .formats.registry import FORMATS, READ_FORMATS, WRITE_FORMATS
+from .labelled import Labelled, read_labelled, rows_where
+from .labels import clean_labels, label_key, map_labels
+from .reader import TableReader, read_table
+from .texts import TextStream, column_values, joined_texts
+from .writer import job_format, output_format, write_table, write_tables
 
 __all__ = [
+    "FORMATS",
     "READ_FORMATS",
     "WRITE_FORMATS",
     "Labelled",
     "TableReader",
+    "TextStream",
     "clean_labels",
+    "column_values",
     "find_column",
+    "job_format",
+    "joined_texts",
     "label_column",
+    "label_columns",
     "label_key",
+    "map_labels",
     "output_format",
     "read_labelled",
     "read_table",
+    "rows_where",
+    "say_columns",
     "text_column",
+    "text_columns",
     "unique_names",
     "write_table",
     "write_tables",

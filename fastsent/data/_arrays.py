@@ -12,18 +12,20 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-BIG_INTEGER = "an integer that a float cannot hold"
-HUGE_INTEGER = "an integer beyond 64 bits"
+_BIG_INTEGER = "an integer that a float cannot hold"
+_HUGE_INTEGER = "an integer beyond 64 bits"
 _TYPES: list[tuple[set[Any], pa.DataType]] = [
     ({str}, pa.string()),
     ({bool}, pa.bool_()),
-    ({int, BIG_INTEGER}, pa.int64()),
+    ({int, _BIG_INTEGER}, pa.int64()),
     ({int, float}, pa.float64()),
     ({datetime.date}, pa.date32()),
-    ({datetime.datetime}, pa.timestamp("us")),
+    ({datetime.date, datetime.datetime}, pa.timestamp("us")),
     ({datetime.time}, pa.time64("us")),
 ]
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _bits(mask: np.ndarray | None) -> pa.Buffer | None:
@@ -33,9 +35,40 @@ def _bits(mask: np.ndarray | None) -> pa.Buffer | None:
 def from_utf8(parts: Sequence[bytes], valid: np.ndarray | None = None) -> pa.Array:
     offsets = np.zeros(len(parts) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, parts), np.int32, len(parts)), out=offsets[1:])
-    return pa.Array.from_buffers(
-        pa.string(), len(parts), [_bits(valid), *map(pa.py_buffer, [offsets, b"".join(parts)])]
-    )
+    return from_buffers(offsets, b"".join(parts), valid)
+
+
+def string_buffers(count: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Room for the offsets and bytes of strings. Arrow's pool reuses memory that NumPy would fault in anew."""
+    return np.empty(count + 1, np.int32), np.frombuffer(pa.allocate_buffer(size + 1), np.uint8)
+
+
+def from_buffers(offsets: np.ndarray, texts: Any, valid: np.ndarray | None = None) -> pa.Array:
+    buffers = [_bits(valid), pa.py_buffer(offsets), pa.py_buffer(texts)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def to_mask(flags: pa.Array) -> np.ndarray:
+    """Arrow's booleans as NumPy's, false where they are null."""
+    flags = pc.and_kleene(flags, flags.is_valid()) if flags.null_count else flags
+    bits = np.unpackbits(np.frombuffer(flags.buffers()[1] or b"", np.uint8), bitorder="little")
+    return bits[flags.offset : flags.offset + len(flags)].view(bool)
+
+
+def to_numpy(array: pa.Array) -> np.ndarray:
+    """Numbers or booleans without nulls."""
+    return to_mask(array) if pa.types.is_boolean(array.type) else np.from_dlpack(array)
+
+
+def offsets_of(texts: pa.Array) -> np.ndarray:
+    """Where each of the strings starts in their buffer, and where the last one ends."""
+    return np.frombuffer(texts.buffers()[1], np.int32)[texts.offset : texts.offset + len(texts) + 1]
+
+
+def bytes_of(texts: pa.Array) -> pa.Buffer:
+    """Some strings, end to end."""
+    offsets = offsets_of(texts)
+    return texts.buffers()[2][int(offsets[0]) : int(offsets[-1])]
 
 
 def strings(values: Iterable[Any]) -> pa.Array:
@@ -49,9 +82,9 @@ def strings(values: Iterable[Any]) -> pa.Array:
     )
 
 
-def is_valid_utf8(data: bytes) -> bool:
+def is_valid_utf8(data: bytes | memoryview) -> bool:
     try:
-        from_utf8([data]).validate(full=True)
+        from_buffers(np.array([0, len(data)], np.int32), data).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True
@@ -67,7 +100,7 @@ def kinds_of(values: Sequence[Any]) -> set[Any]:
     """The Python types among values, and whether their integers need care."""
     kinds: set[Any] = set(map(type, values)) - {type(None)}
     if int in kinds and (largest := max(abs(value) for value in values if type(value) is int)) > 2**53:
-        kinds.add(BIG_INTEGER if largest < 2**63 else HUGE_INTEGER)
+        kinds.add(_BIG_INTEGER if largest < 2**63 else _HUGE_INTEGER)
     return kinds
 
 
@@ -81,9 +114,10 @@ def type_for(kinds: set[Any]) -> pa.DataType:
 def from_values(values: Sequence[Any], type_: pa.DataType) -> pa.Array:
     """An array of Python values, of the type that `type_for` chose."""
     if type_ == pa.json_():
-        return strings(
-            [None if value is None else json.dumps(value, ensure_ascii=False) for value in values]
-        ).cast(type_)
+        return strings([None if value is None else _encode(value) for value in values]).cast(type_)
+    if pa.types.is_timestamp(type_):  # a workbook gives midnight as a date
+        midnight = datetime.time()
+        values = [datetime.datetime.combine(v, midnight) if type(v) is datetime.date else v for v in values]
     return strings(values) if type_ == pa.string() else pa.array(values, type_)
 
 
@@ -91,6 +125,50 @@ def is_text(type_: pa.DataType) -> bool:
     if pa.types.is_dictionary(type_):
         return is_text(type_.value_type)
     return type_ in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def is_nested(type_: pa.DataType) -> bool:
+    return pa.types.is_nested(type_) or type_ == pa.json_()
+
+
+def is_number(type_: pa.DataType) -> bool:
+    return pa.types.is_integer(type_) or pa.types.is_floating(type_)
+
+
+def is_bytes(type_: pa.DataType) -> bool:
+    if pa.types.is_dictionary(type_):
+        return is_bytes(type_.value_type)
+    return type_ in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(type_)
+
+
+def without_views(type_: pa.DataType) -> pa.DataType:
+    """A type without the string views that polars makes, which many of Arrow's functions cannot take."""
+    if type_ in (pa.string_view(), pa.binary_view()):
+        return pa.large_string() if is_text(type_) else pa.large_binary()
+    if pa.types.is_dictionary(type_):
+        return pa.dictionary(type_.index_type, without_views(type_.value_type), type_.ordered)
+    fields = [type_.field(i) for i in range(type_.num_fields)]
+    plain = [field.with_type(without_views(field.type)) for field in fields]
+    if plain == fields:
+        return type_
+    if pa.types.is_struct(type_):
+        return pa.struct(plain)
+    return pa.map_(*plain[0].type) if pa.types.is_map(type_) else pa.large_list(plain[0])
+
+
+def plain_schema(schema: pa.Schema) -> pa.Schema:
+    return pa.schema([field.with_type(without_views(field.type)) for field in schema], schema.metadata)
+
+
+def unpacked_size(batch: pa.RecordBatch) -> int:
+    """A batch's bytes, with a dictionary's entries counted wherever they are used."""
+    size = 0
+    for column in batch.columns:
+        if pa.types.is_dictionary(column.type) and is_text(column.type):
+            size += pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+        else:
+            size += column.nbytes
+    return size
 
 
 def jsonable(value: Any) -> Any:
@@ -102,14 +180,16 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, float):
         return value if abs(value) < float("inf") else None
     if isinstance(value, bytes):
-        return value.hex()
+        return value.decode() if is_valid_utf8(value) else value.hex()
     return value if value is None or isinstance(value, str | int) else str(value)
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Any column as strings: nested values as JSON, and bytes that are not UTF-8 in hexadecimal."""
+    """Any column as strings: nested values as JSON, and a value that is not UTF-8 in hexadecimal."""
     if isinstance(column, pa.ChunkedArray):
         return pa.chunked_array(list(map(as_text, column.chunks)), pa.string())
+    if column.type == pa.string():
+        return column
     if pa.types.is_dictionary(column.type):
         return as_text(column.dictionary).take(column.indices)
     if not pa.types.is_duration(column.type):  # whose cast drops the unit

@@ -1,7 +1,6 @@
-"""An input's bytes, as blocks of whole lines in UTF-8."""
+"""An input's bytes, in UTF-8: as they come, or as blocks of whole lines."""
 
 import codecs
-import gzip
 import io
 import os
 import select
@@ -9,14 +8,16 @@ import shutil
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO, cast
+from itertools import chain
+from typing import Any, BinaryIO, Self, cast
 
-import numpy as np
-
+from .._ext.rows import count_lines
+from .._wording import argument
 from ._arrays import is_valid_utf8
+from ._compression import ending, unpacked
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 256 << 10
@@ -24,25 +25,36 @@ RECORD_LIMIT = 64 << 20
 COLUMN_LIMIT = 16_384  # as in Excel
 _PAUSE_SECONDS = 0.002
 
+Path = str | os.PathLike[str]
+Paths = Path | Sequence[Path]
+Columns = str | int | Sequence[str | int] | None
 Block = tuple[int, bytes]  # the number of its first line, and lines that each end in LF
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The keyword arguments of `TableReader`, which documents them."""
+    """The keyword arguments of `TableReader` and `read_labelled`, which document them."""
 
     format: str | None = None
     encoding: str = "utf-8"
-    text: str | int | None = None
-    label: str | int | None = None
+    text: Columns = None
+    label: Columns = None
     header: bool | None = None
     sheet: str | None = None
     tabular: bool = False
     verbatim: bool = False
+    unguard: bool = True
+    label_map: str | Mapping[Any, Any] | None = None
+    label_separator: str | None = None
+    multilabel: bool = False
+    where: str | Sequence[str] | Mapping[str, Any] | None = None
 
 
-def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+def listed(values: Any) -> list[Any]:
+    """An argument that takes none, one or several, as a list."""
+    if values is None:
+        return []
+    return [values] if isinstance(values, str) or not hasattr(values, "__iter__") else list(values)
 
 
 def check_record_size(size: int, line: int) -> None:
@@ -66,40 +78,75 @@ def decoding(encoding: str, line: int = 1, where: str = "") -> Iterator[None]:
     except UnicodeDecodeError as error:
         line += error.object[: error.start].decode(encoding, "replace").count("\n")
         raise ValueError(
-            f"{where}line {line} is not valid {encoding}; name the file's encoding with --encoding "
-            "(such as windows-1250, windows-1251 or utf-16)"
+            f"{where}line {line} is not valid {encoding}; name the file's encoding with "
+            f"{argument('encoding')} (such as windows-1250, windows-1251, windows-1252 or utf-16)"
         ) from None
 
 
-class Source:
-    """A file or standard input, gzipped or not. `stack` closes what it opens."""
+def check_utf8(data: bytes | memoryview, line: int) -> None:
+    if not is_valid_utf8(data):  # decoding is slower, but says where it fails
+        with decoding("utf-8", line):
+            bytes(data).decode()
 
-    def __init__(self, path: str, options: ReadOptions, stack: ExitStack) -> None:
-        self.path, self.options, self._stack = path, options, stack
+
+def _transcoded(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    for chunk in chain(chunks, [b""]):
+        with decoding(encoding, line):
+            chunk = decoder.decode(chunk, final=not chunk).encode()
+        line += count_lines(chunk)
+        yield chunk
+
+
+def _with_line_feeds(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Drop a byte-order mark, and turn CR into LF if it ends the first line and most of those after it."""
+    start = bytearray()
+    for chunk in chunks:
+        start += chunk
+        if len(start) > SAMPLE_BYTES or (b"\n" in start and b"\r" not in start[: start.find(b"\n")].rstrip()):
+            break
+    sample = start[:SAMPLE_BYTES].rstrip().replace(b"\r\n", b"\n")
+    chunks = chain([bytes(start).removeprefix(codecs.BOM_UTF8)], chunks)
+    if b"\r" not in sample.partition(b"\n")[0] or sample.count(b"\r") <= sample.count(b"\n"):
+        yield from chunks
+        return
+    follows_return = False
+    for chunk in filter(None, chunks):
+        lines = chunk.removeprefix(b"\n") if follows_return else chunk
+        yield lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        follows_return = chunk.endswith(b"\r")
+
+
+class Source:
+    """A file or standard input, compressed or not; or a folder, of which it holds only the path."""
+
+    def __init__(self, path: str, options: ReadOptions) -> None:
+        self.path, self.options, self.ending = path, options, ending(path)
+        self.is_folder = path != "-" and os.path.isdir(path)
+        self.size = 0  # in bytes as stored, where it is known
         self.progress: float | None = None  # the share read so far, where the size is known
         self.is_paused = False  # whether the next read may have to wait
-        try:
-            "".encode(options.encoding)
-        except LookupError:
-            raise ValueError(f"--encoding {options.encoding} is not a known text encoding") from None
-        if path != "-" and os.path.isdir(path):
+        self._stack = ExitStack()
+        if self.is_folder:
             return
-        file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
-        self._file = cast(io.BufferedReader, file)
-        self._size = os.fstat(self._file.fileno()).st_size if self._file.seekable() else 0
-        self._stream: Any = self._file
-        if self._file.peek(2).startswith(b"\x1f\x8b"):
-            self._stream = stack.enter_context(gzip.GzipFile(fileobj=self._file))
-        self.magic = self._stream.peek(8)[:8]
-        self._start = self._stream.tell() if self._size else 0
-        self._blocks = self._split()
-        self._ahead: deque[Block] = deque()
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            self._file = cast(io.BufferedReader, file)
+            self._start = self._file.tell() if self._file.seekable() else 0
+            self.size = os.fstat(self._file.fileno()).st_size if self._file.seekable() else 0
+            self._stream = unpacked(self._file)
+            self.magic = self._stream.peek(8)[:8]
+            self._stack = stack.pop_all()
+        self._chunks = self._in_utf8()
+        self._ahead: deque[bytes] = deque()
 
     def _read(self) -> bytes:
         """A block's worth of bytes, or less when a pipe pauses, so that its lines are answered meanwhile."""
         is_typed = self._file.isatty()
-        if self._size or self._stream is not self._file or (os.name == "nt" and not is_typed):
-            return self._stream.read(BLOCK_BYTES)
+        if self.size or self._stream is not self._file or (os.name == "nt" and not is_typed):
+            data = self._stream.read(BLOCK_BYTES)
+            self.progress = self._file.tell() / self.size if self.size else None
+            return data
         parts, size = [], 0
         while size < BLOCK_BYTES and (part := self._file.read1(1 << 16)):
             parts.append(part)
@@ -109,77 +156,98 @@ class Source:
                 break
         return b"".join(parts)
 
-    def _split(self) -> Iterator[Block]:
-        encoding = self.options.encoding
-        decoder = codecs.getincrementaldecoder(encoding)()
+    def _in_utf8(self) -> Iterator[bytes]:
+        chunks, encoding = iter(self._read, b""), self.options.encoding
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
-        line, rest, seen_lf, more = 1, bytearray(), False, True
-        while more:
-            data = self._read()
-            more = bool(data)
-            if not is_utf8:
-                with decoding(encoding, line):
-                    data = decoder.decode(data, final=not more).encode()
-            if self._size:
-                self.progress = self._file.tell() / self._size
-            seen_lf = seen_lf or b"\n" in data
-            # CR alone ends lines only in a file without LF; the last may be half a CRLF.
-            if not seen_lf and (b"\r" in data or rest.endswith(b"\r")):
-                data, rest = bytes(rest + data), bytearray()
-                data = data[:-1].replace(b"\r", b"\n") + data[-1:]
-            if not more and rest + data not in (b"", codecs.BOM_UTF8):
-                data += b"\n"
-            if end := data.rfind(b"\n") + 1:
-                block, rest = b"".join([rest, memoryview(data)[:end]]), bytearray(data[end:])
-                if is_utf8 and not is_valid_utf8(block):  # decoding is slower, but says where it fails
-                    with decoding(encoding, line):
-                        block.decode()
-                yield line, block.removeprefix(codecs.BOM_UTF8) if line == 1 else block
-                line += count_lines(block)
-            else:
-                rest += data
-                check_record_size(len(rest), line)
+        return filter(None, _with_line_feeds(chunks if is_utf8 else _transcoded(chunks, encoding)))
 
-    def head(self, size: int = 1) -> bytes:
-        """The first lines, at least `size` bytes if there are as many. `blocks` still gives them."""
-        parts = [block for _, block in self._ahead]
-        while sum(map(len, parts)) < size and (block := next(self._blocks, None)):
-            parts.append(block[1])
-        head = b"".join(parts)
-        self._ahead = deque([(1, head)] if parts else [])
-        return head
+    def peek(self) -> Iterator[bytes]:
+        """The bytes from the start, as far as they are asked for. `chunks` and `blocks` still give them."""
+        yield from list(self._ahead)
+        for chunk in self._chunks:
+            self._ahead.append(chunk)
+            yield chunk
+
+    def head(self, size: int = 0) -> bytes:
+        """The start of the input, up to the end of a filled line that ends after `size` bytes."""
+        head = bytearray()
+        for chunk in self.peek():
+            searched = max(len(head), size)
+            head += chunk
+            if end := head.find(b"\n", max(searched, len(head) - len(head.lstrip()))) + 1:
+                return bytes(head[:end])
+            if self.is_paused and not size and head.isspace():  # an empty line that was typed is answered too
+                break
+            check_record_size(len(head) - size, 1 + head.count(b"\n"))
+        return bytes(head)
+
+    def first_line(self) -> str:
+        """The first that is filled. It settles most formats, so that a slow pipe need not be waited for."""
+        return self.head().strip().decode(errors="replace")
 
     def sample(self) -> str:
         """The lines from which the layout is judged, the same however a pipe delivers them."""
-        head = self.head(SAMPLE_BYTES + 1)
-        return head[: head.find(b"\n", SAMPLE_BYTES) + 1 or None].decode()
+        check_utf8(head := self.head(SAMPLE_BYTES), 1)
+        return head.decode()
 
-    def blocks(self) -> Iterator[Block]:
+    def is_short(self) -> bool:
+        """Whether the sample is all of the input."""
+        return len(self.head(SAMPLE_BYTES)) <= SAMPLE_BYTES
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes as they come, not yet checked to be UTF-8."""
         while self._ahead:
             yield self._ahead.popleft()
-        yield from self._blocks
+        yield from self._chunks
 
-    def passes(self) -> Iterator[Iterator[Block]]:
-        """The blocks, twice over. A pipe's are kept in a temporary file in between."""
-        if self._size:
-            yield self.blocks()
-            self._stream.seek(self._start)
-            yield self._split()
+    def blocks(self) -> Iterator[Block]:
+        line, rest = 1, bytearray()
+        for chunk in self.chunks():
+            if end := chunk.rfind(b"\n") + 1:
+                block, rest = b"".join([rest, memoryview(chunk)[:end]]), bytearray(chunk[end:])
+                check_utf8(block, line)
+                yield line, block
+                line += count_lines(block)
+            else:
+                rest += chunk
+                check_record_size(len(rest), line)
+        if rest:
+            check_utf8(bytes(rest), line)
+            yield line, bytes(rest + b"\n")
+
+    def passes(self) -> Iterator[Iterator[bytes]]:
+        """The chunks, twice over. A pipe's are kept in a temporary file in between."""
+        if self.size:
+            yield self.chunks()
+            self._file.seek(self._start)
+            self._stream = unpacked(self._file)
+            yield self._in_utf8()
             return
         kept = self._temporary_file()
-        sizes = [(line, kept.write(block)) for line, block in self.blocks()]
+        kept.writelines(self.chunks())
+        self.is_paused = False
         for _ in range(2):
             kept.seek(0)
-            yield ((line, kept.read(size)) for line, size in sizes)
+            yield iter(lambda: kept.read(BLOCK_BYTES), b"")
 
     def seekable(self) -> BinaryIO:
         """The bytes as a file with random access, for formats that keep their index at the end."""
-        if self._size and self._stream is self._file:
+        if self.size and self._stream is self._file:
             return self._file
         copy = self._temporary_file()
         shutil.copyfileobj(self._stream, copy)
+        self.size = copy.tell()
         copy.seek(0)
         return copy
 
     def _temporary_file(self) -> BinaryIO:
         return self._stack.enter_context(tempfile.TemporaryFile())
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

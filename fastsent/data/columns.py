@@ -1,14 +1,18 @@
 """Which column holds the texts, and which the labels."""
 
+import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import pyarrow as pa
 
-from ._arrays import as_text, is_text
+from .._wording import argument
+from ._arrays import as_text, is_bytes, is_nested, is_text
+from ._nested import Records, find_values, nested_columns
+from ._source import Columns, listed
 
 
 def _names(names: str) -> frozenset[str]:
@@ -28,18 +32,26 @@ LABEL_NAMES = (
     категорија"""),
     _names("rating stars score ocena ocjena оцена"),
 )
+# These name labels only where no column has one of the names above.
+_TAG_NAMES = _names("tags cats categories classes topics intents oznake kategorije ознаке категорије")
+_LABEL_LAST_WORDS = _names("label labels sentiment polarity intent oznaka polaritet ознака сентимент")
 OTHER_NAMES = _names("""id index date time timestamp user author url file split predicted probability datum
     autor korisnik датум аутор корисник""")
 ANY_TEXT_NAME = frozenset().union(*TEXT_NAMES)
-KNOWN_NAMES = ANY_TEXT_NAME.union(*LABEL_NAMES, OTHER_NAMES)
+_NOT_TEXT_NAMES = OTHER_NAMES.union(*LABEL_NAMES)
+KNOWN_NAMES = ANY_TEXT_NAME | _NOT_TEXT_NAMES
 
 # Names a last column that holds each JSON object as it was written. The columns before it were parsed from it.
 VERBATIM = "\0verbatim"
 
-_SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 1000
 _LETTER = re.compile(r"[^\W\d_]")
-
-Table: TypeAlias = pa.Table | pa.RecordBatch
+_TWO_WORDS = re.compile(r"[^\W\d_]\S*+\s.*?[^\W\d_]", re.DOTALL)
+_FLAGS = _names("0 1 0.0 1.0 true false True False TRUE FALSE")
+_DATE_WORDS = """jan(uary?)? feb(ruary?)? mar(ch|t)? april apr ma[yj] jun[ei]? jul[yi]? a[uv]g(ust)? sept?(emb[ea]r)?
+o[ck]t(ob[ea]r)? nov(emb[ea]r)? dec(emb[ea]r)? (mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?
+st nd rd th at of am pm t z utc gmt [a-z]{1,2}[sd]t [cew]et godine"""
+_DATE = re.compile(rf"(?=.*\d)(?:[\d\W]++|(?:{'|'.join(_DATE_WORDS.split())})(?![^\W\d]))++", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
@@ -69,104 +81,236 @@ def has_letters(cell: str) -> bool:
     return bool(_LETTER.search(cell))
 
 
+def is_date(cell: str) -> bool:
+    """Whether a cell holds digits, and no words but those of dates and times."""
+    return len(cell) < 60 and bool(_DATE.fullmatch(cell))
+
+
 def is_prose(cells: list[str]) -> bool:
     """Whether a third or more of the filled cells have two words."""
-    wordy = sum(sum(map(has_letters, cell[:200].split())) >= 2 for cell in cells)
-    return wordy > 0 and 3 * wordy >= len(cells)
+    wordy = (cell for cell in cells if _TWO_WORDS.search(cell, 0, 200) and not is_date(cell))
+    needed = max(-(-len(cells) // 3), 1)
+    return len(list(islice(wordy, needed))) == needed
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> list[str]:
     return [cell for cell in as_text(column).to_pylist() if cell and not cell.isspace()]
 
 
-def own_names(table: Table) -> list[str]:
+def own_names(table: Records) -> list[str]:
     return [name for name in table.column_names if name != VERBATIM]
 
 
-def _listing(table: Table) -> str:
-    listed = [f"{position} {name[:40]!r}" for position, name in enumerate(own_names(table)[:30], 1)]
-    return "the columns are " + ", ".join(listed + ["..."] * (table.num_columns > 30))
+def _nested(table: Records) -> dict[str, pa.Array]:
+    return dict(nested_columns(table.slice(0, SAMPLE_ROWS)))
 
 
-def _named(names: list[str], tiers: tuple[frozenset[str], ...]) -> list[str]:
-    """The columns that bear a name from the best tier that has any. `text_2` is as good as `text`."""
-    found = ([name for name in names if name_key(re.sub(r"_\d+$", "", name)) in tier] for tier in tiers)
-    return next(filter(None, found), [])
+def _listing(table: Records) -> str:
+    names = [f"{position} {name[:40]!r}" for position, name in enumerate(own_names(table), 1)]
+    names += [repr(name[:40]) for name in _nested(table)]
+    return "the columns are " + ", ".join(names if len(names) <= 30 else [*names[:30], "..."])
 
 
-def _only(candidates: list[str], table: Table, role: str) -> str:
-    if len(candidates) != 1:
-        raise ValueError(
-            f"cannot tell which column holds the {role}s: {_listing(table)}; "
-            f"give its name or number with --{role}"
-        )
-    return candidates[0]
+def _named(names: Iterable[str], tiers: Sequence[frozenset[str]]) -> list[str]:
+    """The columns that bear a name from the best tier that has any. `text_2` and `data.text` count too."""
+    keys = {name: name_key(re.sub(r"^.*\.|_\d+$", "", name)) for name in names}
+    return next(filter(None, ([name for name in keys if keys[name] in tier] for tier in tiers)), [])
 
 
-def find_column(table: Table, column: str | int, flag: str = "column") -> str:
+def _unclear(table: Records, role: str, why: str = "") -> ValueError:
+    return ValueError(
+        f"cannot tell which column holds the {role}s{why}: {_listing(table)}; "
+        f"give its name or number with {argument(role)}"
+    )
+
+
+def say_columns(source: str, **columns: str | Sequence[str] | None) -> None:
+    """Log which columns are read, by their roles. The command line shows this on standard error.
+
+    Parameters
+    ----------
+    source : str
+        What messages call the input.
+    **columns : str, list of str or None
+
+    Examples
+    --------
+    >>> say_columns("films.csv", text=["title", "body"], label="mood")
+    """
+    roles = {role: " + ".join(map(repr, listed(names))) for role, names in columns.items() if names}
+    said = ", ".join(f"{role} from column {names}" for role, names in roles.items())
+    logging.getLogger("fastsent").info("%s: reading %s", source, said)
+
+
+def find_column(table: Records, column: str | int, name: str = "column") -> str:
     """The name of the column that a user means.
 
     Parameters
     ----------
     table : pyarrow.Table or pyarrow.RecordBatch
     column : str or int
-        A name, in any letter case and spacing, or a position counted from 1.
-    flag : str
-        What an error calls the argument, such as "--group".
+        A name, in any letter case and spacing; a nested key, as in "data.text"; or a position from 1.
+    name : str
+        The argument that an error names, such as "group".
 
     Examples
     --------
     >>> find_column(pa.table({"id": [1], "Film Title": ["Up"]}), "film_title")
     'Film Title'
     """
-    names = own_names(table)
-    if column in names:
-        return str(column)
-    alike = [name for name in names if name_key(name) == name_key(str(column))]
+    names, wanted = own_names(table), str(column)
+    known = [*names, *_nested(table)] if "." in wanted and wanted not in names else names
+    if column in known:
+        return wanted
+    alike = [each for each in known if name_key(each) == name_key(wanted)]
     if isinstance(column, str) and len(alike) == 1:
         return alike[0]
-    if str(column).isdecimal() and 1 <= int(column) <= len(names):
+    if wanted.isdecimal() and 1 <= int(column) <= len(names):
         return names[int(column) - 1]
-    raise ValueError(f"{flag} {column!r} does not name one column: {_listing(table)}")
+    raise ValueError(
+        f"{argument(name.removeprefix('--'), column)} does not name one column: {_listing(table)}"
+    )
 
 
-def text_column(table: Table, text: str | int | None = None) -> str:
-    """The name of the column of texts: `text` if given, else the one so named, else the only prose.
+def _may_be_prompt(name: str, varied: dict[str, list[str]]) -> bool:
+    """Whether a column with one value is in doubt. Only a usual name with nothing like answers beside it is not."""
+    others = [cells for other, cells in varied.items() if name_key(other) not in _NOT_TEXT_NAMES]
+    if _named([name], TEXT_NAMES[:1]):
+        return any(map(is_prose, others))
+    return not _named([name], TEXT_NAMES) or any(has_letters("".join(cells)) for cells in others)
+
+
+def _guess_text(table: Records) -> str:
+    head, nested = table.slice(0, SAMPLE_ROWS), _nested(table)
+    parents = {name.rpartition(".")[0] for name in nested}
+    own = {name: head[name] for name in own_names(table) if name not in parents}
+    if len(own) == 1 and not nested:
+        return next(iter(own))
+    columns = own | nested
+    cells = {name: _cells(c) for name, c in columns.items() if is_text(c.type) or is_bytes(c.type)}
+    constant = [name for name, found in cells.items() if len(found) > 1 and len(set(found)) == 1]
+    found = _named(own, TEXT_NAMES[:1])
+    if not found:
+        prose = [name for name in cells if is_prose(cells[name])]
+        # A column "review" of ids or stars, or an empty "comments", is not the text when another is prose.
+        candidates = prose or list(cells)
+        found = _named([n for n in candidates if n in own], TEXT_NAMES) or _named(candidates, TEXT_NAMES)
+        if not found and not _named(cells, TEXT_NAMES):
+            found = [name for name in prose if name not in constant] or prose
+    if len(found) != 1:
+        raise _unclear(table, "text")
+    varied = {name: cells[name] for name in cells if name not in constant}
+    if found[0] in constant and _may_be_prompt(found[0], varied):
+        raise _unclear(table, "text", f", as {found[0]!r} has one value throughout")
+    return found[0]
+
+
+def text_columns(table: Records, text: Columns = None) -> tuple[str, ...]:
+    """The names of the columns of texts: those given, else the one so named, else the only prose.
+
+    Parameters
+    ----------
+    table : pyarrow.Table or pyarrow.RecordBatch
+    text : str, int or list of them, optional
+        As for `find_column`.
+
+    Examples
+    --------
+    >>> text_columns(pa.table({"no": ["1", "2"], "said": ["a fine film", "too long"]}))
+    ('said',)
+    """
+    names = [find_column(table, column, "text") for column in listed(text)]
+    for name in names:
+        if inner := [key for key in _nested(table) if key.startswith(f"{name}.")]:
+            raise ValueError(f"column {name!r} holds objects; name a key, as in {argument('text', inner[0])}")
+    return tuple(dict.fromkeys(names)) or (_guess_text(table),)
+
+
+def text_column(table: Records, text: str | int | None = None) -> str:
+    """`text_columns`, where there can be only one.
 
     Examples
     --------
     >>> text_column(pa.table({"no": ["1", "2"], "said": ["a fine film", "too long"]}))
     'said'
     """
-    if text is not None:
-        return find_column(table, text, "--text")
+    names = text_columns(table, text)
+    if len(names) > 1:
+        raise ValueError(f"{argument('text')} can name only one column here")
+    return names[0]
+
+
+def _spanned(table: Records, label: str | int) -> list[str]:
+    """The columns that `a`, `a,b,c` or `a..c` names."""
     names = own_names(table)
-    found = _named(names, TEXT_NAMES[:1]) if len(names) > 1 else names
-    if not found:
-        head = table.slice(0, _SAMPLE_ROWS)
-        cells = {name: _cells(head[name]) for name in names if is_text(head[name].type)}
-        prose = [name for name in cells if is_prose(cells[name])]
-        # A column "review" of ids or stars, or an empty "comments", is not the text when another is prose.
-        found = _named(prose or list(cells), TEXT_NAMES) or prose
-        if _named(list(cells), TEXT_NAMES) and not _named(found, TEXT_NAMES):
-            found = []
-    return _only(found, table, "text")
+    if isinstance(label, str) and name_key(label) not in map(name_key, names):
+        if "," in label:
+            return [name for part in label.split(",") for name in _spanned(table, part)]
+        if ".." in label:
+            first, last = sorted(
+                names.index(find_column(table, end, "label")) for end in label.split("..", 1)
+            )
+            return names[first : last + 1]
+    return [find_column(table, label, "label")]
 
 
-def label_column(table: Table, label: str | int | None = None, text: str | None = None) -> str:
-    """The name of the column of labels: `label` if given, else the one so named, else the only one whose
-    values repeat. `text` is the name of the column of texts.
+def _last_word(name: str) -> str:
+    return re.split(r"[\s_\-.]+|(?<=[a-z])(?=[A-Z])", name.strip())[-1].casefold()
+
+
+def label_columns(
+    table: Records, label: Columns = None, text: str | Sequence[str] | None = None
+) -> tuple[str, ...]:
+    """The name of the column of labels, or those of several indicator columns.
+
+    They are those given, else the one so named, else the only one whose values repeat, else three or more
+    that hold only 0 and 1.
+
+    Parameters
+    ----------
+    table : pyarrow.Table or pyarrow.RecordBatch
+    label : str, int or list of them, optional
+        As for `find_column`; "first..last" names a run of columns.
+    text : str or list of str, optional
+        The names of the columns of texts.
 
     Examples
     --------
-    >>> label_column(pa.table({"said": ["fine", "dull", "good"], "mood": ["up", "down", "up"]}), text="said")
-    'mood'
+    >>> label_columns(pa.table({"said": ["fine", "dull", "good"], "mood": ["up", "down", "up"]}), text="said")
+    ('mood',)
     """
-    if label is not None:
-        return find_column(table, label, "--label")
-    names = [name for name in own_names(table) if name != text]
-    found = _named(names, LABEL_NAMES)
+    if given := [name for each in listed(label) for name in _spanned(table, each)]:
+        return tuple(dict.fromkeys(given))
+    names = [name for name in own_names(table) if name not in listed(text)]
+    found = _named(names, [*LABEL_NAMES, _TAG_NAMES]) or _named(_nested(table), LABEL_NAMES[:2])
     if not found:
-        cells = {name: _cells(table[name]) for name in names if name_key(name) not in OTHER_NAMES}
-        found = [name for name in cells if 2 <= len(set(cells[name])) <= 0.75 * len(cells[name])]
-    return _only(found, table, "label")
+        cells = {
+            name: _cells(find_values(table, name)) for name in names if name_key(name) not in OTHER_NAMES
+        }
+        values = {name: set(column) for name, column in cells.items()}
+        found = [name for name in cells if 2 <= len(values[name]) <= 0.75 * len(cells[name])]
+        found = [n for n in found if not all(has_letters(value) and is_date(value) for value in values[n])]
+        flags = [n for n in cells if values[n] and not is_nested(table[n].type) and values[n] <= _FLAGS]
+        if len(flags) >= 3 and set(found) <= set(flags):
+            return tuple(flags)
+        compound = [name for name in found if _last_word(name) in _LABEL_LAST_WORDS]
+        found = [name for name in compound if not name_key(name).startswith("pred")] or found
+    if len(found) != 1:
+        raise _unclear(table, "label")
+    return (found[0],)
+
+
+def label_column(
+    table: Records, label: str | int | None = None, text: str | Sequence[str] | None = None
+) -> str:
+    """`label_columns`, where there can be only one.
+
+    Examples
+    --------
+    >>> label_column(pa.table({"text": ["fine", "dull"], "Class": ["up", "down"]}))
+    'Class'
+    """
+    names = label_columns(table, label, text)
+    if len(names) > 1:
+        raise _unclear(table, "label")
+    return names[0]

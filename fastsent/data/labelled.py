@@ -1,18 +1,25 @@
 """Texts and their labels, for training and evaluation."""
 
-import re
-import unicodedata
 import warnings
-from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ._arrays import as_text, from_numpy
-from .columns import label_column, own_names, text_column, tidy
-from .reader import Path, TableReader
+from .._wording import argument
+from . import tags
+from ._arrays import as_text, from_numpy, is_nested
+from ._source import Paths, ReadOptions, listed
+from .columns import find_column, label_columns, name_key, own_names, say_columns, text_columns, tidy
+from .formats.registry import FORMATS
+from .labels import as_number, clean_labels, in_usual_spelling, label_key, map_labels
+from .reader import TableReader
+from .texts import check_texts, column_values, joined_texts
+
+_VERDICTS = frozenset({"accept", "reject", "ignore"})  # what Prodigy records of each label that it proposed
 
 
 @dataclass(frozen=True)
@@ -23,73 +30,187 @@ class Labelled:
     ----------
     texts : list of str
     labels : ndarray of shape (n_texts,)
+        With several labels a text, each item is a tuple of them.
     table : pyarrow.Table
         The same records with all their columns, as they were in the file.
-    text_column, label_column : str
+    text_columns, label_columns : tuple of str
+    is_multilabel : bool
+    rows : ndarray of shape (n_texts,)
+        Each record's number in its file, from 1 below the header. Records that were left out are counted.
+    files : ndarray of shape (n_texts,)
+        The name of each record's file.
     """
 
     texts: list[str]
     labels: np.ndarray
     table: pa.Table
-    text_column: str
-    label_column: str
+    text_columns: tuple[str, ...]
+    label_columns: tuple[str, ...]
+    is_multilabel: bool
+    rows: np.ndarray
+    files: np.ndarray
+
+    @property
+    def text_column(self) -> str:
+        """The column of texts, or several with " + " between."""
+        return " + ".join(self.text_columns)
+
+    @property
+    def label_column(self) -> str:
+        """The column of labels, or several with " + " between."""
+        return " + ".join(self.label_columns)
+
+    def place(self, index: int) -> str:
+        """Where a text is: "record 12", or of several files "b.csv, record 12"."""
+        record = f"record {self.rows[index]}"
+        return record if self.files[0] == self.files[-1] else f"{self.files[index]}, {record}"
 
 
-def _as_typed(label: str) -> str:
-    """A label without stray spaces, or the apostrophe that keeps `+M` from being a formula."""
-    return re.sub(r"^'(?=[=+\-@])", "", tidy(label))
+def _conditions(where: str | Sequence[str] | Mapping[str, Any]) -> list[tuple[str, Any]]:
+    if isinstance(where, Mapping):
+        return [(column, value) for column, values in where.items() for value in listed(values)]
+    if not all("=" in condition for condition in listed(where)):
+        raise ValueError(f"{argument('where')} takes COLUMN=VALUE, such as answer=accept")
+    return [(column, value) for column, _, value in (each.partition("=") for each in listed(where))]
 
 
-def label_key(label: object) -> str:
-    """What two spellings of one label have in common.
+def rows_where(table: pa.Table, where: str | Sequence[str] | Mapping[str, Any] | None) -> np.ndarray:
+    """A mask of the records that hold given values, which are compared as labels are.
+
+    Parameters
+    ----------
+    table : pyarrow.Table
+    where : str, list of str, dict or None
+        Such as "split=train" or {"split": ["train", "dev"]}. Each column must hold one of its values.
 
     Examples
     --------
-    >>> label_key(" Positive") == label_key("positive"), label_key("+1") == label_key(1.0)
-    (True, True)
+    >>> rows_where(pa.table({"answer": ["accept", "reject"]}), "answer=accept")
+    array([ True, False])
     """
-    key = " ".join(unicodedata.normalize("NFKC", _as_typed(str(label))).casefold().split())
-    whole = re.fullmatch(r"(?:\+|(-))?(\d+)(?:\.0*)?", key)
-    return (whole[1] or "") + whole[2] if whole else re.sub(r"(?<=\w)\.$", "", key)
+    wanted: dict[str, set[str]] = {}
+    for column, value in _conditions(where or {}):
+        wanted.setdefault(find_column(table, column, "where"), set()).add(label_key(value))
+    kept = np.ones(len(table), bool)
+    for name, keys in wanted.items():
+        cells = as_text(column_values(table, name)).to_pylist()
+        fits = {cell: label_key(cell or "") in keys for cell in set(cells)}
+        kept &= np.array([fits[cell] for cell in cells], bool)
+    if wanted and not kept.any():
+        raise ValueError(f"no record has the values that {argument('where')} asks for")
+    return kept
 
 
-def clean_labels(column: pa.Array | pa.ChunkedArray) -> list[Any]:
-    """A column's labels, each in its most frequent spelling, and None where one is missing.
-
-    Examples
-    --------
-    >>> clean_labels(pa.array(["pos", " POS", "pos", "", "neg"]))
-    ['pos', 'pos', 'pos', None, 'neg']
-    """
-    type_ = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if pa.types.is_integer(type_) or pa.types.is_floating(type_) or pa.types.is_boolean(type_):
-        return [None if value != value else value for value in column.to_pylist()]
-    if pa.types.is_nested(type_) or type_ == pa.json_():
-        raise ValueError("the labels are lists or objects, but a text can have only one label")
-    values = _strings(column)
-    counts: Counter[str] = Counter()
-    for value, count in Counter(values).items():
-        counts[_as_typed(value)] += count
-    usual = {label_key(spelling): spelling for spelling in sorted(counts, key=lambda s: (counts[s], s))}
-    cleaned = {value: usual[label_key(value)] or None for value in set(values)}
-    return [cleaned[value] for value in values]
+def _refuse_rejected(table: pa.Table, label_names: Sequence[str], options: ReadOptions) -> None:
+    """An annotation tool keeps the labels that its user turned down, and says so in another column."""
+    chosen = [find_column(table, column, "where") for column, _ in _conditions(options.where or {})]
+    for name in own_names(table):
+        if name_key(name) == "answer" and name not in (*label_names, *chosen):
+            answers = {label_key(cell) for cell in as_text(table[name]).unique().to_pylist() if cell}
+            if answers <= _VERDICTS and answers - {"accept"}:
+                raise ValueError(
+                    f"column {name!r} says that some labels were rejected or ignored; learn from the accepted "
+                    f"ones with {argument('where', f'{name}=accept')}, or learn the verdicts with "
+                    + argument("label", name)
+                )
 
 
-def _strings(column: pa.Array | pa.ChunkedArray) -> list[str]:
-    return [value or "" for value in as_text(column).to_pylist()]
+def _refuse_averages(labels: Sequence[Any], column: str) -> None:
+    """Ratings in whole or half stars can be classes, but their averages cannot."""
+    numbers = [as_number(label) for label in set(labels)]
+    if len(numbers) > 5 and None not in numbers and any(2 * number % 1 for number in filter(None, numbers)):
+        lowest, highest = min(n or 0 for n in numbers), max(n or 0 for n in numbers)
+        middle = f"{(lowest + highest) / 2:g}"
+        raise ValueError(
+            f"column {column!r} holds {len(numbers):,} different numbers from {lowest:g} to {highest:g}, which are "
+            "not classes; map ranges of them to classes, as in "
+            + argument("label_map", f"{lowest:g}..{middle}=negative,{middle}..{highest:g}=positive")
+        )
 
 
-def _records(found: np.ndarray) -> str:
-    numbers = np.flatnonzero(found) + 1
-    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"record{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
+def _tags(table: pa.Table, names: Sequence[str], separator: str | None) -> list[tags.Tags] | None:
+    """Each record's labels in their usual spellings, if they are in a form that can hold several."""
+    columns = {name: column_values(table, name) for name in names}
+    found = tags.from_indicators(columns) if names[1:] else tags.from_column(columns[names[0]], separator)
+    if found is None:
+        return None
+    flat = list(chain.from_iterable(found))
+    are_numbers = {type(tag) for tag in flat} in ({int}, {float}, {bool})
+    usual = iter(flat if are_numbers else in_usual_spelling(flat))
+    return [[tag for tag in dict.fromkeys(islice(usual, len(each))) if tag is not None] for each in found]
 
 
-def read_labelled(source: Path, **options: Any) -> Labelled:
-    """Read a file of texts and labels. The arguments are those of `fastsent.data.TableReader`.
+def _mapped_tags(found: list[tags.Tags], label_map: Any) -> list[tags.Tags]:
+    distinct = list(dict.fromkeys(chain.from_iterable(found)))
+    classes = dict(zip(distinct, map_labels(distinct, label_map)[0], strict=True))
+    return [[tag for tag in dict.fromkeys(map(classes.get, each)) if tag is not None] for each in found]
 
-    Labels that differ only in letter case or spaces are one label. A record without a text is left out
-    with a warning; a text without a label is an error. Records are counted from 1, below the header.
+
+def _records(found: np.ndarray, place: Callable[[int], str]) -> str:
+    rows = np.flatnonzero(found)
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    return ", ".join(map(place, rows[:5])) + more
+
+
+def _usable(table: pa.Table, texts: list[str], names: Sequence[str], reader: TableReader) -> np.ndarray:
+    """A mask of the records that are asked for and have a text. `names` are those of the columns in use."""
+    kept = rows_where(table, reader.options.where)
+    empty = kept & np.array([not text or text.isspace() for text in texts])
+    if (empty == kept).all():
+        raise ValueError(f"there is no text in column {names[0]!r}; name another with {argument('text')}")
+    headers = kept.copy()  # files that were joined end to end each bring their header
+    for name in reversed(names):
+        if headers.any():
+            cells = as_text(column_values(table, name)).to_pylist()
+            is_name = {cell: tidy(cell or "") == name for cell in set(cells)}
+            headers &= np.array([is_name[cell] for cell in cells])
+    for left_out, why in ((empty, f"with no text in column {names[0]!r}"), (headers, "a copy of the header")):
+        if left_out.any():
+            warnings.warn(f"{reader.name}: left out {_records(left_out, reader.place)}, {why}", stacklevel=3)
+    return kept & ~empty & ~headers
+
+
+def _labels(table: pa.Table, names: Sequence[str], reader: TableReader) -> tuple[list[Any], bool]:
+    """Each record's label or None; or, if the second is true, its tuple of labels."""
+    options = reader.options
+    found = _tags(table, names, options.label_separator or FORMATS[reader.format].label_separator)
+    if found is None:
+        labels = clean_labels(column_values(table, names[0]))
+        found = [[] if label is None else [label] for label in labels] if options.multilabel else None
+    else:
+        labels = [each[0] if each else None for each in found]
+    if found is None or not (options.multilabel or max(map(len, found)) > 1):
+        return labels, False
+    return list(map(tuple, _mapped_tags(found, options.label_map) if options.label_map else found)), True
+
+
+def read_labelled(source: Paths, **options: Any) -> Labelled:
+    """Read texts and their labels.
+
+    Labels that differ only in letter case or spaces are one label. A record without a text is left out with a
+    warning. Where no text has more than one label, the labels are classes, and a text without one is an error.
+
+    Parameters
+    ----------
+    source : str, path or list of them
+    label : str, int or list of them, optional
+        A column of labels, of lists of them, or of objects of 0 and 1. Several columns, or a run of them such
+        as "toxic..insult", are indicators: each holds 1 where its name is a label.
+    label_map : str or dict, optional
+        From the file's labels, or ranges of ratings, to classes, as in "1..2=negative,3=,4..5=positive".
+        See `fastsent.data.map_labels`.
+    label_separator : str, optional
+        What stands between several labels in one cell.
+    multilabel : bool, default False
+        Whether to give tuples of labels even if no text has more than one.
+    where : str, list of str or dict, optional
+        Reads only the records with these values, such as "answer=accept" or {"split": ["train", "dev"]}.
+    **options
+        As for `fastsent.data.TableReader`.
+
+    Returns
+    -------
+    Labelled
 
     Examples
     --------
@@ -100,31 +221,52 @@ def read_labelled(source: Path, **options: Any) -> Labelled:
     (['A fine film', 'Dull', 'Superb'], ['pos', 'neg', 'pos'])
     """
     with TableReader(source, **{**options, "tabular": True}) as reader:
-        table = reader.read()
+        table, asked = reader.read(), reader.options
     with reader.naming_errors():
         if not len(table):
             raise ValueError("there are no records in it")
-        if len(own_names(table)) == 1:
+        if len(own_names(table)) == 1 and not is_nested(table.column(0).type):
             raise ValueError("it has one column, but texts and their labels are needed")
-        text = text_column(table, reader.options.text)
-        label = label_column(table, reader.options.label, text)
-        if text == label:
-            raise ValueError(f"column {text!r} cannot be both the text and the label; see --text and --label")
-        texts, labels = _strings(table[text]), clean_labels(table[label])
-        empty = np.array([not value or value.isspace() for value in texts])
-        if empty.all():
-            raise ValueError(f"there is no text in column {text!r}; name another with --text")
-        if (unlabelled := np.array([value is None for value in labels]) & ~empty).any():
-            raise ValueError(f"there is no label in column {label!r} of {_records(unlabelled)}")
-    # Files that were joined end to end each bring their header.
-    headers = np.array([b == label and tidy(a) == text for a, b in zip(texts, labels, strict=True)])
-    for left_out, why in ((empty, f"with no text in column {text!r}"), (headers, "a copy of the header")):
-        if left_out.any():
-            warnings.warn(f"{reader.name}: left out {_records(left_out)}, {why}", stacklevel=2)
-    if len(kept := np.flatnonzero(~(empty | headers))) < len(texts):
-        texts, labels, table = (
-            [texts[i] for i in kept],
-            [labels[i] for i in kept],
-            table.take(from_numpy(kept)),
-        )
-    return Labelled(texts, np.array(labels), table, text, label)
+        text_names = text_columns(table, asked.text)
+        label_names = label_columns(table, asked.label, text_names)
+        if both := set(text_names) & set(label_names):
+            raise ValueError(
+                f"column {both.pop()!r} cannot be both the text and the label; "
+                f"see {argument('text')} and {argument('label')}"
+            )
+        reader.require(text_names + label_names)
+        _refuse_rejected(table, label_names, asked)
+        if not reader.checks_utf8:
+            check_texts(table, text_names + label_names, reader.place)
+        texts = [text or "" for text in joined_texts(table, text_names).to_pylist()]
+        kept = _usable(table, texts, text_names + label_names, reader)
+        labels, is_multilabel = _labels(_filtered(table, kept), label_names, reader)
+        if None in labels:
+            kept[kept] = [label is None for label in labels]
+            raise ValueError(
+                f"there is no label in column {' or '.join(map(repr, label_names))} of "
+                f"{_records(kept, reader.place)}; if a text may have none, give {argument('multilabel', True)}"
+            )
+        if asked.label_map and not is_multilabel:
+            labels, has_class = map_labels(labels, asked.label_map)
+            labels, kept[kept] = list(compress(labels, has_class)), has_class
+            if not labels:
+                raise ValueError(f"{argument('label_map')} leaves out every record")
+        elif not is_multilabel:
+            _refuse_averages(labels, label_names[0])
+    say_columns(reader.name, text=text_names, label=label_names)
+    names, counts = zip(*reader.counts, strict=True)
+    return Labelled(
+        texts=list(compress(texts, kept)),
+        labels=np.fromiter(labels, object, len(labels)) if is_multilabel else np.array(labels),
+        table=_filtered(table, kept),
+        text_columns=text_names,
+        label_columns=label_names,
+        is_multilabel=is_multilabel,
+        rows=np.concatenate([np.arange(1, count + 1) for count in counts])[kept],
+        files=np.repeat(np.array(names, object), counts)[kept],
+    )
+
+
+def _filtered(table: pa.Table, kept: np.ndarray) -> pa.Table:
+    return table if kept.all() else table.filter(from_numpy(kept))

@@ -1,38 +1,67 @@
 """One reader for every format."""
 
 import os
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
-from gzip import BadGzipFile
-from importlib import import_module
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import replace
+from itertools import chain
 from typing import Any, Self
 
 import pyarrow as pa
 
-from ._source import ReadOptions, Source
+from .._wording import argument
+from ._arrays import unpacked_size
+from ._compression import ending
+from ._parts import Part, common_schema, conformed, matching, parts_of, with_partitions
+from ._source import Path as Path
+from ._source import Paths, ReadOptions, Source, listed
+from .columns import say_columns, text_columns
 from .formats.guess import guess_format
+from .formats.registry import ENDINGS, FORMATS, LINES, READ_FORMATS, function
+from .texts import TextStream
 
-READ_FORMATS = ("lines", "csv", "tsv", "jsonl", "parquet", "xlsx", "arff", "fasttext")
+# Reading whole is refused for an input that unpacks to over so many bytes, and so many times its own size.
+_FREE_BYTES, _MOST_GROWTH = 256 << 20, 2000
 
-Path = str | os.PathLike[str]
+
+@contextmanager
+def _naming_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError, pa.ArrowException) as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) or hasattr(error, "source"):
+            raise
+        named: Any = ValueError(f"{name}: {error}")
+        named.source = name
+        raise named from None
+
+
+def _check_options(options: ReadOptions) -> None:
+    if options.format not in (None, *READ_FORMATS):
+        raise ValueError(f"format is {options.format!r}, but must be one of {', '.join(READ_FORMATS)}")
+    try:
+        "".encode(options.encoding)
+    except LookupError:
+        raise ValueError(f"{argument('encoding', options.encoding)} is not a known text encoding") from None
 
 
 class TableReader:
-    """Read a file in batches, in memory that does not grow with it.
+    """Read a table in batches, in memory that does not grow with it.
 
     Iterating gives `pyarrow.RecordBatch` objects with the same columns, at least one. Values in text
     formats stay text, so `007` is `"007"`. Columns without a name are `column_1`, `column_2` and so on.
 
     Parameters
     ----------
-    source : str or path
-        A file, gzipped or not; a folder with a subfolder for each class; or "-" for standard input.
+    source : str, path or list of them
+        A file, compressed or not; a folder of a table's parts, or with a subfolder of texts for each class; or
+        "-" for standard input. Several are one table, with the columns of them all.
     format : {"lines", "csv", "tsv", "jsonl", "parquet", "xlsx", "arff", "fasttext"}, optional
         By default the file's ending decides, and failing that its first lines.
     encoding : str, default "utf-8"
-    text, label : str or int, optional
-        The columns of texts and labels, by name or by position from 1. A name helps to find the header.
+    text, label : str, int or list of them, optional
+        The columns of texts and labels: by name, by position from 1, or as a nested key such as "data.text".
+        Several columns of texts are joined, with a line end between. A name helps to find the header.
     header : bool, optional
         Whether a CSV, TSV or xlsx table has a header, where its first rows do not show it.
     sheet : str, optional
@@ -42,13 +71,17 @@ class TableReader:
     verbatim : bool, default False
         Whether JSON Lines get a last column with each line, which `write_table` writes back as it was, with
         any columns after it as new keys. Other formats are written without it.
+    unguard : bool, default True
+        Whether to take away the apostrophe that `write_table` puts before a formula in CSV and TSV.
 
     Attributes
     ----------
     name : str
         What messages call the input.
     format : str
-        One of the formats above, or "folder".
+        One of the formats above, or "folder"; of several files, the first one's.
+    counts : list of (str, int)
+        The name of each file that has been read, and the number of its records so far.
 
     Examples
     --------
@@ -59,53 +92,170 @@ class TableReader:
     [{'id': ['007'], 'text': ['A fine film']}]
     """
 
-    def __init__(self, source: Path, **options: Any) -> None:
-        path = os.fspath(source)
-        self.name = "standard input" if path == "-" else path
+    def __init__(self, source: Paths, **options: Any) -> None:
+        paths = [os.fspath(path) for path in listed(source)]
+        if not paths or paths.count("-") > 1:
+            raise ValueError("source must name at least one input, and standard input at most once")
         self.options = ReadOptions(**options)
-        if self.options.format not in (None, *READ_FORMATS):
-            raise ValueError(
-                f"format is {self.options.format!r}, but must be one of {', '.join(READ_FORMATS)}"
-            )
-        self._stack = ExitStack()
-        with ExitStack() as on_failure, self.naming_errors():
-            on_failure.callback(self.close)
-            self._source = Source(path, self.options, self._stack)
+        _check_options(self.options)
+        self.name = Part(paths[0], {}).name + (f" and {len(paths) - 1} more" if paths[1:] else "")
+        self.counts: list[tuple[str, int]] = []
+        self._parts = [part for path in paths for part in parts_of(path)]
+        self._names: dict[str, list[str]] = {}  # each part's own columns
+        self._stored_bytes = 0  # of the parts before the one that is being read
+        with ExitStack() as stack, _naming_errors(self._parts[0].name):
+            self._source = stack.enter_context(Source(self._parts[0].path, self.options))
             self.format = guess_format(self._source)
-            on_failure.pop_all()
+            self._stack = stack.pop_all()
 
     @property
     def progress(self) -> float | None:
         """The share of the input that has been read, or None where its size is not known."""
-        return self._source.progress
+        share = self._source.progress
+        return share and (max(len(self.counts) - 1, 0) + share) / len(self._parts)
 
-    @contextmanager
-    def naming_errors(self) -> Iterator[None]:
+    @property
+    def is_paused(self) -> bool:
+        """Whether a pipe has paused, so that the next batch may be long in coming."""
+        return self._source.is_paused
+
+    @property
+    def is_lines(self) -> bool:
+        """Whether the input is nothing but lines of text."""
+        return self.format == LINES and all(ending(part.path) not in ENDINGS for part in self._parts[1:])
+
+    @property
+    def checks_utf8(self) -> bool:
+        """Whether every text is known to be UTF-8, as it is in a format that is itself text."""
+        return self._is_single and not FORMATS[self.format].signature
+
+    def naming_errors(self) -> AbstractContextManager[None]:
         """A block whose complaints about the data begin with the input's name."""
-        try:
-            yield
-        except (EOFError, zlib.error, BadGzipFile) as error:
-            raise ValueError(f"{self.name}: the gzip data is damaged or cut short ({error})") from None
-        except (ValueError, OSError, pa.ArrowException) as error:
-            if isinstance(error, MemoryError) or getattr(error, "errno", None):
-                raise
-            raise ValueError(f"{self.name}: {error}") from None
+        return _naming_errors(self.name)
 
-    def _batches(self, function: str) -> Generator[pa.RecordBatch, None, None]:
-        module = "delimited" if self.format in ("csv", "tsv") else self.format
+    def place(self, row: int) -> str:
+        """How a message names the record at a position, counted from 0, among all that have been read."""
+        for name, count in self.counts:
+            if row < count:
+                return f"{name}, record {row + 1}" if self._parts[1:] else f"record {row + 1}"
+            row -= count
+        raise IndexError(row)
+
+    def require(self, columns: Sequence[str]) -> None:
+        """Raise a ValueError if one of several files lacks one of these columns."""
+        for name, own in self._names.items():
+            for column in columns:
+                if not matching(own, [column, column.partition(".")[0]]):
+                    with _naming_errors(name):
+                        raise ValueError(f"it has no column {column!r}, as the other files have")
+
+    def _open(self, part: Part) -> Source:
+        return Source(part.path, self.options)
+
+    def _survey(self, part: Part, source: Source) -> tuple[pa.Schema | None, Iterator[pa.RecordBatch] | None]:
+        """A part's columns, unless it is empty; and its batches, if it cannot be opened again."""
+        format = FORMATS[guess_format(source)]
+        can_reopen = part.path != "-" and os.path.isfile(part.path)
+        if can_reopen and format.schema:
+            return function(format.schema)(source), None
+        first = next(batches := function(format.read)(source), None)
+        if first is None:
+            return None, iter(())
+        return first.schema, None if can_reopen else chain([first], batches)
+
+    def _joined(self) -> Iterator[pa.RecordBatch]:
+        """The batches of all the parts, with the columns that a first look at each has found."""
+        schemas, begun = [], {}
+        for number, part in enumerate(self._parts):
+            with _naming_errors(part.name):
+                source = self._stack.enter_context(self._open(part)) if number else self._source
+                schema, batches = self._survey(part, source)
+            if batches is None or schema is None:
+                source.close()
+            if batches is not None:
+                begun[number] = source, batches
+            if schema is not None:
+                schemas.append(with_partitions(schema, part))
+                self._names[part.name] = schemas[-1].names
+        common = common_schema(schemas)
+        for number, part in enumerate(self._parts):
+            with _naming_errors(part.name):
+                self._source, batches = begun.get(number) or (
+                    self._stack.enter_context(self._open(part)),
+                    None,
+                )
+                batches = batches or function(FORMATS[guess_format(self._source)].read)(self._source)
+                yield from (conformed(batch, part, common) for batch in self._counted(part, batches))
+                self._source.close()
+
+    def _counted(self, part: Part, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        self.counts.append((part.name, 0))
+        for batch in batches:
+            self.counts[-1] = (part.name, self.counts[-1][1] + len(batch))
+            yield batch
+        self._stored_bytes += self._source.size
+
+    @property
+    def _is_single(self) -> bool:
+        return len(self._parts) == 1 and not self._parts[0].partitions
+
+    def _batches(self, read: str | None) -> Generator[pa.RecordBatch, None, None]:
         with self.naming_errors():
-            batch = None
-            for batch in getattr(import_module(f"fastsent.data.formats.{module}"), function)(self._source):
+            is_empty = True
+            single = self._counted(self._parts[0], function(read)(self._source))
+            for batch in single if self._is_single else self._joined():
+                is_empty = False
                 yield batch
-            if batch is None:
-                raise ValueError("there are no records in it")
+            if is_empty:
+                raise ValueError("there are no records in it: it is empty")
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
-        return self._batches("read")
+        return self._batches(FORMATS[self.format].read)
+
+    def texts(self, output_format: str | None = None) -> TextStream:
+        """Find the columns of texts, log them, and start reading.
+
+        Parameters
+        ----------
+        output_format : str, optional
+            The format that the batches will be written in. From JSON Lines to JSON Lines, they carry each
+            record as it was written, and a slow pipe is answered as it comes.
+
+        Returns
+        -------
+        TextStream
+        """
+        format, text = FORMATS[self.format], self.options.text
+        passes_through = bool(format.read_through) and output_format == self.format
+        if passes_through:
+            self._source.options = self.options = replace(self.options, verbatim=True)
+        with self.naming_errors():
+            columns, read = None, format.read
+            if format.text_column and text is None and self._is_single:
+                text = format.text_column
+            elif format.read_first and (first := function(format.read_first)(self._source)) is not None:
+                with suppress(ValueError):  # then all the records are seen first
+                    columns = text_columns(first, text)
+                    read = format.read_through if passes_through and self._is_single else read
+            stream = TextStream(self._batches(read), self, text, columns)
+        self.require(stream.columns)
+        if len(stream.names) > 1 or not format.text_column:
+            say_columns(self.name, text=stream.columns)
+        return stream
 
     def read(self) -> pa.Table:
         """All the records."""
-        return pa.Table.from_batches(list(self))
+        batches, size = [], 0
+        for batch in self:
+            batches.append(batch)
+            size += unpacked_size(batch)
+            stored = self._stored_bytes + self._source.size
+            if stored and size > max(_FREE_BYTES, _MOST_GROWTH * stored):
+                raise ValueError(
+                    f"{self.name}: it unpacks to over {_FREE_BYTES >> 20} MB and {_MOST_GROWTH:,} times its "
+                    "size, which is the limit for reading a table whole"
+                )
+        return pa.Table.from_batches(batches)
 
     def close(self) -> None:
         self._stack.close()
@@ -117,8 +267,18 @@ class TableReader:
         self.close()
 
 
-def read_table(source: Path, **options: Any) -> pa.Table:
-    """Read a whole file. The arguments are those of `fastsent.data.TableReader`.
+def read_table(source: Paths, **options: Any) -> pa.Table:
+    """Read a whole table.
+
+    Parameters
+    ----------
+    source : str, path or list of them
+    **options
+        As for `fastsent.data.TableReader`.
+
+    Returns
+    -------
+    pyarrow.Table
 
     Examples
     --------

@@ -8,16 +8,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from .._batches import count_workers
 from .._outputs import check_outputs
-from ..data._source import Source
-from ..data.columns import text_column
-from ..data.reader import Path, TableReader
+from ..data import FORMATS, TableReader, job_format
+from ..data._source import Path, Paths
 from ..data.writer import output_format as choose_format
 from ..data.writer import write_table
 from ..models.loading import as_model
@@ -63,7 +61,9 @@ class Summary:
         self.text_bytes += text_bytes
 
 
-def _in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_threads: int, source: Source) -> Batches:
+def _in_threads(
+    work: Callable[[Any], Any], items: Iterable[Any], n_threads: int, source: TableReader
+) -> Batches:
     """`map`, with threads that work a few items ahead. When a pipe pauses, all that came is answered."""
     with ThreadPoolExecutor(n_threads) as pool:
         pending: deque[Future[Any]] = deque()
@@ -79,25 +79,14 @@ def _slices(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordB
     return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
 
 
-def open_job(
-    reader: TableReader, destination: Path, format: str | None
-) -> tuple[str, str, pa.RecordBatch, Batches]:
-    """The output's format, the column of texts, the first batch and the rest."""
-    format = choose_format(destination, format, reader.format if reader.format in ("csv", "jsonl") else "tsv")
-    batches = reader._batches("read_verbatim" if reader.format == format == "jsonl" else "read")
-    first = next(batches)
-    with reader.naming_errors():
-        text = text_column(first, reader.options.text)
-    return format, text, first, batches
-
-
 def classify_file(
-    source: Path,
+    source: Paths,
     destination: Path,
     model: Any = None,
     *,
     probabilities: bool = False,
     output_format: str | None = None,
+    formula_guard: bool = True,
     n_jobs: int | None = -1,
     progress: Callable[[Summary], object] | None = None,
     **options: Any,
@@ -117,6 +106,8 @@ def classify_file(
         Whether to add `probability_CLASS` for every class.
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without one, CSV and JSON Lines stay as they are, and the rest is TSV.
+    formula_guard : bool, default True
+        As for `write_table`.
     n_jobs : int, default -1
         Threads for scoring, eight at most. With more than one, the file is read and written meanwhile.
     progress : callable, optional
@@ -139,27 +130,27 @@ def classify_file(
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()
     with TableReader(source, **options) as reader, ExitStack() as threads:
-        format, text, first, batches = open_job(reader, destination, output_format)
-        decimals = None if format == "parquet" else _SHOWN_DECIMALS if is_shown else _WRITTEN_DECIMALS
-        predictions = Predictions(model, first.column_names, probabilities)
-        parts = _slices(chain([first], batches), _MOST_PROBABILITIES // len(model.classes) + 1)
+        format = job_format(reader, destination, output_format)
+        stream = reader.texts(format)
+        decimals = None if FORMATS[format].is_exact else _SHOWN_DECIMALS if is_shown else _WRITTEN_DECIMALS
+        predictions = Predictions(model, stream.names, probabilities)
+        parts = _slices(stream, _MOST_PROBABILITIES // len(model.classes) + 1)
 
         def classify(batch: pa.RecordBatch) -> pa.RecordBatch:
-            texts = batch[text] if text in batch.column_names else pa.nulls(len(batch), pa.string())
-            return predictions.added_to(batch, predictions.of(texts, 1, decimals))
+            return predictions.added_to(batch, predictions.of(stream.of(batch), 1, decimals))
 
         def counted(done: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in done:
                 yield batch
                 summary._count(
                     batch[predictions.schema.names[0]],
-                    batch[text].nbytes if text in batch.column_names else 0,
+                    stream.of(batch).nbytes,
                 )
                 summary.progress, summary.seconds = reader.progress, time.perf_counter() - began
                 if progress:
                     progress(summary)
 
-        done = threads.enter_context(closing(_in_threads(classify, parts, n_threads, reader._source)))
-        write_table(counted(done), destination, format=format)
+        done = threads.enter_context(closing(_in_threads(classify, parts, n_threads, reader)))
+        write_table(counted(done), destination, format=format, formula_guard=formula_guard)
     summary.seconds = time.perf_counter() - began
     return summary

@@ -1,61 +1,22 @@
 """Stemming a whole file, batch by batch."""
 
-import gzip
-import json
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import nullcontext
-from itertools import chain
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from .._atomic import atomic_write
 from .._outputs import check_outputs
-from ..data._arrays import as_text, from_utf8, strings
-from ..data.columns import VERBATIM
-from ..data.formats.guess import ending
-from ..data.reader import Path, TableReader
-from ..data.writer import output_format as choose_format
-from ..data.writer import write_table
-from ..language.stemmer import Stemmer, StemmerLike, as_stemmer, stem_texts
-from .classifying import open_job
-
-
-def _write_lines(batches: Iterator[pa.RecordBatch], text: str, stemmer: Stemmer, path: str) -> None:
-    with nullcontext(sys.stdout.buffer) if path == "-" else atomic_write(path) as stream:
-        for batch in batches:
-            data = "\n".join([*stem_texts(batch[text], stemmer), ""]).encode()
-            stream.write(gzip.compress(data, 4, mtime=0) if path.lower().endswith(".gz") else data)
-            stream.flush()
-
-
-def _stemmed_objects(lines: pa.Array, text: str, stemmer: Stemmer) -> pa.RecordBatch:
-    """JSON objects that keep their own keys and types, which common columns would not."""
-    records = list(map(json.loads, lines.to_pylist()))
-    with_text = [record for record in records if isinstance(record.get(text), str)]
-    for record, stems in zip(with_text, stem_texts([r[text] for r in with_text], stemmer), strict=True):
-        record[text] = stems
-    written = [json.dumps(r, ensure_ascii=False).encode(errors="backslashreplace") for r in records]
-    return pa.RecordBatch.from_arrays([from_utf8(written)], [VERBATIM])
-
-
-def _stemmed(batch: pa.RecordBatch, text: str, stemmer: Stemmer) -> pa.RecordBatch:
-    if VERBATIM in batch.column_names:
-        return _stemmed_objects(batch[VERBATIM], text, stemmer)
-    texts = as_text(batch[text])
-    stems = pc.if_else(texts.is_valid(), strings(stem_texts(texts, stemmer)), texts)
-    return batch.set_column(batch.column_names.index(text), text, stems)
+from ..data import TableReader, job_format, write_table
+from ..data import output_format as choose_format
+from ..data._source import Path, Paths
+from ..language.stemmer import StemmerLike, as_stemmer, stem_texts
 
 
 def stem_file(
-    source: Path,
+    source: Paths,
     destination: Path,
     stemmer: StemmerLike = "ljubesic-pandzic",
     *,
     output_format: str | None = None,
+    formula_guard: bool = True,
     **options: Any,
 ) -> None:
     """Write a file again with its texts stemmed, as `fastsent.stem_texts` does, and all else kept.
@@ -68,6 +29,8 @@ def stem_file(
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without a table's ending, lines of text, CSV and JSON Lines stay
         as they are, and the rest is TSV.
+    formula_guard : bool, default True
+        As for `write_table`.
     **options
         Those of `fastsent.data.TableReader`, such as `text` and `encoding`.
 
@@ -84,9 +47,7 @@ def stem_file(
     check_outputs([source, stemmer], [path], allow_stdout=True)
     stemmer = as_stemmer(stemmer)
     with TableReader(source, **options) as reader:
-        format, text, first, rest = open_job(reader, path, output_format)
-        batches = chain([first], rest)
-        if reader.format == "lines" and not output_format and ending(path) in ("", ".txt"):
-            _write_lines(batches, text, stemmer, path)
-        else:
-            write_table((_stemmed(batch, text, stemmer) for batch in batches), path, format=format)
+        format = job_format(reader, path, output_format, keeps_lines=True)
+        stream = reader.texts(format)
+        batches = (stream.rewritten(batch, lambda texts: stem_texts(texts, stemmer)) for batch in stream)
+        write_table(batches, path, format=format, formula_guard=formula_guard)

@@ -111,7 +111,7 @@ def test_one_level_of_folders_is_classes():
         ("reviews.csv -o reviews.csv", "would overwrite the input"),
         ("reviews.csv --unpaired reviews.csv", "would overwrite the input"),
         ("reviews.csv --unpaired out.csv -o ./out.csv", "two outputs"),
-        ("reviews.csv --source blog", "--source 'blog' does not name one column"),
+        ("reviews.csv --source blog", "--source blog does not name one column"),
         ("reviews.csv --source site --score 3", "cannot serve twice"),
         ("reviews.csv --scale 5", "'9' (text 2) is above its scale of 5"),
         ("reviews.csv --scale 5 --scale blog=10", "covers every source"),

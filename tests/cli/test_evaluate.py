@@ -164,7 +164,7 @@ def test_users_text_stays_text():
 def test_a_mistake_gets_one_line_and_changes_no_file(command, message, capsys):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert main([*command.split(), "--jobs", "1"]) == 1
-    (line,) = capsys.readouterr().err.splitlines()
+    (line,) = (line for line in capsys.readouterr().err.splitlines() if ": reading " not in line)
     assert message in line
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 

@@ -84,7 +84,7 @@ def test_a_mistake_is_one_line_and_saves_nothing(save, tmp_path, monkeypatch, ca
     monkeypatch.chdir(tmp_path)
     path = save("a.csv", "text,label\n" + "".join(rows))
     assert train(path, *arguments) == 1
-    (message,) = capsys.readouterr().err.splitlines()
+    (message,) = (line for line in capsys.readouterr().err.splitlines() if ": reading " not in line)
     assert cause in message
     assert list(tmp_path.iterdir()) == [path]
 

@@ -46,7 +46,6 @@ def test_a_file_as_people_save_it_equals_the_clean_one(save, block_size, content
 def short_sample(monkeypatch):
     """So that most of a small file arrives block by block, as a large file's does."""
     monkeypatch.setattr("fastsent.data._source.SAMPLE_BYTES", 40)
-    monkeypatch.setattr("fastsent.data.formats.delimited.SAMPLE_BYTES", 40)
 
 
 @settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -60,11 +59,11 @@ def short_sample(monkeypatch):
 def test_whatever_the_standard_library_writes_is_read_back(
     save, block_size, short_sample, rows, separator, quoting
 ):
-    rows = [["first " * 8, "pos"], *rows]
+    rows = [["first " * 8, "pos"], *(row for row in rows if "".join(row).strip())]
     content = io.StringIO()
     csv.writer(content, delimiter=separator, quoting=quoting).writerows([["text", "label"], *rows])
     table = read_table(save("a.csv", content.getvalue()))
-    assert [list(row.values()) for row in table.to_pylist()] == [row for row in rows if "".join(row).strip()]
+    assert [list(row.values()) for row in table.to_pylist()] == rows
 
 
 @pytest.mark.parametrize(
@@ -155,7 +154,7 @@ def test_a_header_is_told_from_a_record(save, content, names, count):
 
 def test_a_doubtful_header_is_asked_about(save):
     path = save("a.csv", "opinion\ngreat\nawful\n")
-    with pytest.raises(ValueError, match="--header or --no-header"):
+    with pytest.raises(ValueError, match="header=True or header=False"):
         read_table(path)
     assert [
         len(read_table(path, **how)) for how in ({"header": True}, {"header": False}, {"text": "Opinion"})
@@ -173,7 +172,7 @@ def test_senticomments_loads_as_published(shared):
 def test_senticomments_with_six_annotators_loads_as_published(shared):
     path = shared("files/SentiComments.SR.verif.movies.txt")
     assert read_table(path).shape == (464, 7)
-    with pytest.raises(ValueError, match="--label"):
+    with pytest.raises(ValueError, match="label="):
         read_labelled(path)
     data = read_labelled(path, label=2)
     assert (data.labels[0], data.texts[1]) == ("+1", "čista 10! Odličan film. Obavezno pogledati")
@@ -202,7 +201,7 @@ def test_the_header_of_a_joined_file_is_not_a_class(save):
 def test_a_short_first_text_with_a_rare_label_is_not_lost_as_a_header(tmp_path, first):
     rows = [f"{first},neutral", *(f"ovo je film broj {n},{['pos', 'neg'][n % 2]}" for n in range(8))]
     (path := tmp_path / "bare.csv").write_text("\n".join(rows))
-    with pytest.raises(ValueError, match="--header or --no-header"):
+    with pytest.raises(ValueError, match="header=True or header=False"):
         read_table(path)
     assert read_table(path, header=False).column(0)[0].as_py() == first
 
@@ -218,7 +217,7 @@ def test_a_short_first_text_with_a_rare_label_is_not_lost_as_a_header(tmp_path, 
 )
 def test_rows_that_could_be_records_are_not_left_out_unasked(save, content, name, counts):
     path = save("a.csv", content)
-    with pytest.raises(ValueError, match=rf"(?i)row \d, '{name}.*--header or --no-header"):
+    with pytest.raises(ValueError, match=rf"(?i)row \d, '{name}.*header=True or header=False"):
         read_table(path)
     assert [len(read_table(path, header=header)) for header in (True, False)] == counts
     assert len(read_table(path, text=name)) == counts[0]
@@ -238,5 +237,5 @@ def test_a_text_that_looks_like_a_header_does_not_turn_those_above_it_into_a_tit
 
 @pytest.mark.parametrize("last", ["review, please\nwell, no", "date, time, place"])
 def test_a_title_longer_than_its_table_is_in_doubt(save, last):
-    with pytest.raises(ValueError, match="cannot tell whether row 4"):
+    with pytest.raises(ValueError, match="cannot tell whether row"):
         read_table(save("a.csv", f"good film\nbad film\nso so\n{last}\n"))

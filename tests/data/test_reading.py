@@ -94,7 +94,7 @@ def test_a_table_is_known_without_its_ending(save):
 def test_another_encoding_is_named_with_its_line(save, block_size, text, encoding, name, header):
     path = save(name, (f"{header or 'first line'}".strip() + f"\nsecond line\n{text}\n").encode(encoding))
     path = path.parents[1] if "/" in name else path
-    with pytest.raises(ValueError, match=r"a\.\w+: line 3 .*--encoding"):
+    with pytest.raises(ValueError, match=r"a\.\w+: line 3 .*encoding="):
         read_table(path)
     assert read_table(path, encoding=encoding)["text"][-1].as_py().splitlines()[-1] == text
 
@@ -108,11 +108,12 @@ def test_utf16_is_read_when_named(save, block_size):
     ("name", "content", "cause"),
     [
         ("a.jsonl", '{"text": "a"}\n\n{"text": "b"\n', "line 3 is not one whole JSON object"),
-        ("a.jsonl", '{"text": "a"} {"text": "b"}', "line 1 .* more follows"),
-        ("a.json", '[{"text": "a"}]', "line 1 .* no array"),
+        ("a.jsonl", '{"text": "a"}, {"text": "b"}', "line 1 has ', .* where a JSON object should be"),
+        ("a.json", '[{"text": "a"},\n"b"]', "line 2 .* where a JSON object should be"),
+        ("a.json", '[{"text": "a"}', "array: it is cut short"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": "\xe8"}', "line 2 is not valid utf-8"),
         ("a.jsonl", "", "no records"),
         ("a.csv", "\n", "empty"),
-        ("a.txt", "__label__a fine\n__label__a __label__b both\n", "line 2 has 2 labels"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'a','b'\n", "line 4 has 2 values"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'open\n", "line 4 has a quote"),
         ("a.arff", "@relation r\n@attribute t numeric\n@data\n{0 1}\n", "line 4 is sparse"),
@@ -173,7 +174,7 @@ def test_a_workbook_as_people_make_it(tmp_path):
 
 def test_two_sheets_of_texts_are_asked_about(tmp_path):
     path = workbook(tmp_path / "a.xlsx", May=[["text"], ["good"]], June=[["text"], ["bad"]])
-    with pytest.raises(ValueError, match="'May', 'June' with --sheet"):
+    with pytest.raises(ValueError, match="'May', 'June' with sheet="):
         read_table(path)
     assert read_table(path, sheet="june").to_pydict() == {"text": ["bad"]}
 
@@ -191,7 +192,7 @@ def test_class_folders_hold_only_texts(save, tmp_path):
 
 
 def test_a_folder_of_tables_is_not_read_as_texts(save, tmp_path):
-    save("part-0.csv", "text\ngood\n")
+    save("pos/part-0.csv", "text\ngood\n")
     with pytest.raises(ValueError, match=r"part-0\.csv is a table"):
         read_table(tmp_path)
 
@@ -219,7 +220,7 @@ def test_the_text_column_is_found_only_when_it_is_clear(columns, found):
     if found:
         assert text_column(pa.table(columns)) == found
     else:
-        with pytest.raises(ValueError, match=f"columns are 1 '{next(iter(columns))}', 2 .*--text"):
+        with pytest.raises(ValueError, match=f"columns are 1 '{next(iter(columns))}', 2 .*text="):
             text_column(pa.table(columns))
 
 

@@ -50,9 +50,7 @@ def test_each_line_has_one_answer_in_order(save, tmp_path, block_size, jobs, end
     assert main(["classify", str(save("a.txt", end.join(lines))), "-j", jobs, "-o", f"{tmp_path}/b.tsv"]) == 0
     table = read_table(tmp_path / "b.tsv")
     assert (tmp_path / "b.tsv").read_bytes().count(b"\n") == 1 + len(lines)
-    assert table["text"].to_pylist() == [
-        line for line in lines if line.strip()
-    ]  # a blank row is no record here
+    assert table["text"].to_pylist() == lines
     assert answers(table) == expected(table["text"].to_pylist())
 
 
@@ -70,7 +68,8 @@ def test_standard_input_to_standard_output(pipe, capsys, given, start):
     pipe(given.encode())
     assert main(["classify"]) == 0
     out, err = capsys.readouterr()
-    assert (out[: len(start)], err) == (start, "")
+    said = "" if start.startswith("text\t") else "fastsent: standard input: reading text from column 'text'\n"
+    assert (out[: len(start)], err) == (start, said)
 
 
 def test_json_lines_keep_their_exact_spelling(save, tmp_path, block_size):

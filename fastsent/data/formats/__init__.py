@@ -1,1 +1,1 @@
-"""One module a file format. Its `read` yields record batches, at least one; its `write` takes them."""
+"""The formats of tables. A new one is a module in this folder and an entry in `registry.FORMATS`."""

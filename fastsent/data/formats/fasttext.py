@@ -1,4 +1,4 @@
-"""fastText's lines: a text with a word `__label__NAME` in it."""
+"""fastText's lines: a text with words `__label__NAME` in it. Several labels are read with a space between."""
 
 import re
 from collections.abc import Iterator
@@ -8,17 +8,18 @@ import pyarrow as pa
 from .._arrays import strings
 from .._source import Source
 
-_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)")  # the literal comes first, for a fast search
+# Only ASCII's spaces end a label, as in fastText. The literal comes first, for a fast search.
+_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)", re.ASCII)
+
+
+def starts(source: Source) -> bool:
+    line = source.first_line()
+    return bool(_LABEL.match(line) or re.search(r"\s__label__\S+$", line[-200:], re.ASCII))
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
-    for first, block in source.blocks():
-        labels, texts = [], []
-        for number, line in enumerate(block.decode().split("\n"), first):
-            parts = _LABEL.split(line)
-            if len(parts) > 3:
-                raise ValueError(f"line {number} has {len(parts) // 2} labels, but a text can have only one")
-            if len(parts) > 1 or line.strip():
-                labels.append("".join(parts[1::2]))
-                texts.append("".join(parts[::2]).strip())
-        yield pa.RecordBatch.from_arrays([strings(labels), strings(texts)], ["label", "text"])
+    for _, block in source.blocks():
+        lines = [_LABEL.split(line) for line in block.decode().split("\n") if line and not line.isspace()]
+        labels = strings([" ".join(parts[1::2]) for parts in lines])
+        texts = strings(["".join(parts[::2]).strip() for parts in lines])
+        yield pa.RecordBatch.from_arrays([labels, texts], ["label", "text"])

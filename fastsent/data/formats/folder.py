@@ -1,6 +1,5 @@
 """A folder of texts, one a file. The name of a subfolder is the label of the texts in it."""
 
-import gzip
 import os
 import re
 import warnings
@@ -9,8 +8,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from .._arrays import strings
+from .._compression import ending, unpacked
 from .._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
-from .guess import ENDINGS, ending
+from .registry import ENDINGS
 
 _LEFT_BY_TOOLS = re.compile(
     r"(\.|~\$|_started_|_committed_).*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
@@ -19,23 +19,28 @@ _LEFT_BY_TOOLS = re.compile(
 )
 
 
-def _files(folder: str, parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+def files_in(folder: str, parents: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """Paths below a folder, in order, without what systems and tools leave there."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         name = entry.name
         if _LEFT_BY_TOOLS.fullmatch(name):
             continue
         if entry.is_dir():
-            yield from _files(entry.path, (*parents, name))
+            yield from files_in(entry.path, (*parents, name))
         else:
             yield (*parents, name)
 
 
 def _text(source: Source, name: str) -> str:
     if ending(name) in ENDINGS:
-        raise ValueError(f"{name} is a table, but each file in a folder is one text; give that file instead")
-    with (gzip.open if name.lower().endswith(".gz") else open)(os.path.join(source.path, name), "rb") as file:
-        data = b"".join(iter(lambda: file.read(1 << 16) if file.tell() <= RECORD_LIMIT else b"", b""))
+        raise ValueError(
+            f"{name} is a table, but each file in this folder is one text; give that file instead"
+        )
+    data = bytearray()
+    with open(os.path.join(source.path, name), "rb") as file:
+        stream = unpacked(file)
+        while len(data) <= RECORD_LIMIT and (more := stream.read(1 << 16)):
+            data += more
     if len(data) > RECORD_LIMIT:
         raise ValueError(f"{name} is over {RECORD_LIMIT >> 20} MB, which is the limit for one text")
     with decoding(source.options.encoding, where=f"{name}: "):
@@ -43,7 +48,7 @@ def _text(source: Source, name: str) -> str:
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
-    paths = list(_files(source.path))
+    paths = list(files_in(source.path))
     loose = [path[0] for path in paths if len(path) == 1]
     labelled = len(loose) < len(paths)
     if labelled and loose:

@@ -4,42 +4,18 @@ The ending decides. Without a telling one, as in a `.txt` file or a pipe, the in
 unless its start could hardly be sentences.
 """
 
-import json
-import os
 import re
 
 from .._source import Source
 from ..columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, is_prose, name_key, tidy
+from .dialect import is_table
+from .registry import ENDINGS, FOLDER, FORMATS, LINES, function
 
-ENDINGS = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".xlsx": "xlsx",
-    ".arff": "arff",
-}
-_FOREIGN = {".xls", ".doc", ".docx", ".pdf", ".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar"}
-_SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
+_FOREIGN = {".xls", ".doc", ".docx", ".pdf", ".zip", ".tar", ".tgz", ".xz", ".7z", ".rar"}
 _FEWEST_ROWS = 10  # fewer lines can have their tabs in like places by chance
 
 
-def ending(path: str) -> str:
-    return os.path.splitext(path.lower().removesuffix(".gz"))[1]
-
-
-def _is_json_object(line: str) -> bool:
-    try:
-        return line.startswith("{") and bool(json.loads(line))
-    except (ValueError, RecursionError):
-        return False
-
-
-def _is_header(line: str) -> bool:
+def _has_usual_names(line: str) -> bool:
     """Whether a line is like `id,text`. "Comment, like, subscribe" and "Review, rating" are not."""
     names = {name_key(cell.strip('"')) for cell in re.split(r"[\t;,|]", line)}
     is_spaced = bool(re.search(r"[;,] ", line))
@@ -59,34 +35,30 @@ def _is_tab_table(sample: str) -> bool:
     )
 
 
-def guess_format(source: Source) -> str:
+def _is_delimited(source: Source, line: str) -> bool:
     options = source.options
-    if source.path != "-" and os.path.isdir(source.path):
-        return "folder"
-    if not options.format and ending(source.path) in _FOREIGN:
-        raise ValueError(
-            f"{ending(source.path)} files are not read; unpack it, or save it as text, CSV or xlsx"
-        )
-    if named := options.format or _SIGNATURES.get(source.magic[:4]) or _SIGNATURES.get(source.magic[:5]):
-        return named
-    if named := ENDINGS.get(ending(source.path)):
-        return named
-    # The first line settles most inputs, so that a slow pipe is answered without waiting for more.
-    line = source.head().lstrip().partition(b"\n")[0].decode().rstrip("\r")
-    if re.match(r"__label__\S", line) or re.search(r"\s__label__\S+$", line[-200:]):
-        return "fasttext"
-    if _is_json_object(line):
-        return "jsonl"
-    if line.lower().startswith(("%", "@relation ")) and re.search(r"(?im)^@attribute\s", source.sample()):
-        return "arff"
-    separated = "tsv" if "\t" in line else "csv"
-    if _is_header(line[:10_000]) or ("\t" in line and _is_tab_table(source.sample())):
-        return separated
-    if options.header:
-        return separated
-    if options.tabular or options.text is not None or options.label is not None:
-        from .delimited import is_table
+    if options.header or _has_usual_names(line[:10_000]) or ("\t" in line and _is_tab_table(source.sample())):
+        return True
+    expects_columns = options.tabular or options.text is not None or options.label is not None
+    return expects_columns and is_table(source)
 
-        if is_table(source):
-            return separated
-    return "lines"
+
+def guess_format(source: Source) -> str:
+    if source.is_folder:
+        return FOLDER
+    if source.options.format:
+        return source.options.format
+    if source.ending in _FOREIGN:
+        raise ValueError(f"{source.ending} files are not read; unpack it, or save it as text, CSV or xlsx")
+    for name, format in FORMATS.items():
+        if format.signature and source.magic.startswith(format.signature):
+            return name
+    if source.ending in ENDINGS:
+        return ENDINGS[source.ending]
+    for name, format in FORMATS.items():
+        if format.starts and function(format.starts)(source):
+            return name
+    line = source.first_line()
+    if _is_delimited(source, line):
+        return "tsv" if "\t" in line else "csv"
+    return LINES

@@ -1,109 +1,99 @@
-"""JSON Lines: one object a line."""
+"""JSON Lines, which has one object a line. An array of objects is read too."""
 
-import io
 import json
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._arrays import (
-    as_text,
-    from_utf8,
-    from_values,
-    is_text,
-    jsonable,
-    kinds_of,
-    strings,
-    type_for,
-)
-from .._source import Block, Source
+from .._arrays import as_text, bytes_of, from_utf8, is_number, is_text, jsonable, strings
+from .._objects import Objects, check_keys, find_objects, type_for_kinds
+from .._source import Source
 from ..columns import VERBATIM
+from .registry import Target
 
-_KEY_LIMIT = 2000
 _MOST_CELLS = 1 << 20  # in one batch; objects that each have few of many keys would make far more
+_OPENING = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*[-\d"\[{tfnNI]')
+_UNDECIDED = re.compile(rb"\s*(?:\[\s*(?:\{\s*)?|\{\s*)")
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_NOT_RARE_CONTROLS = b"\n\r\t" + bytes(range(32, 256))
 
-_decode_start = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def _parse(block: Block) -> tuple[list[bytes], list[dict[str, Any]]]:
-    """A block's filled lines, and their objects."""
-    lines, records = [], []
-    for number, line in enumerate(map(bytes.strip, io.BytesIO(block[1])), block[0]):
-        if not line:
-            continue
-        try:
-            record, end = _decode_start(text := line.decode())
-            if end < len(text):
-                raise ValueError("more follows it")
-        except (ValueError, RecursionError) as error:
-            record = getattr(error, "msg", error)
-            if not line.startswith(b"["):
-                raise ValueError(f"line {number} is not one whole JSON object: {record}") from None
-        if not isinstance(record, dict):
-            raise ValueError(f"line {number} is not a JSON object; JSON Lines has one a line, and no array")
-        lines.append(line)
-        records.append(record)
-    return lines, records
+def starts(source: Source) -> bool:
+    """Whether an object opens the input, by itself or in an array. Its line may be of any length."""
+    start = b""
+    for chunk in source.peek():
+        start += chunk[:4096]
+        if len(start) >= 4096 or (b"\n" in chunk and not _UNDECIDED.fullmatch(start)):
+            break
+    return bool(_OPENING.match(start))
 
 
-def _check_width(keys: dict[str, Any]) -> None:
-    if len(keys) > _KEY_LIMIT:
-        raise ValueError(f"the objects have over {_KEY_LIMIT} different keys, which is the limit")
-
-
-def _by_key(
-    blocks: Iterable[Block], known: Iterable[str] = ()
-) -> Iterator[tuple[list[bytes], dict[str, list[Any]]]]:
-    """Runs of lines, with their values by key."""
-    for lines, records in map(_parse, blocks):
-        _check_width(keys := dict.fromkeys(chain(known, chain.from_iterable(records))))
-        for start in range(0, len(lines), step := _MOST_CELLS // (len(keys) or 1)):
-            part = records[start : start + step]
-            yield lines[start : start + step], {key: [record.get(key) for record in part] for key in keys}
+def _batches(objects: Objects, kinds: dict[str, int], verbatim: bool) -> Iterator[pa.RecordBatch]:
+    check_keys(len(kinds))
+    for first in range(0, len(objects), step := _MOST_CELLS // (len(kinds) or 1)):
+        rows = slice(first, first + step)
+        columns = {key: objects.column(key, type_for_kinds(found), rows) for key, found in kinds.items()}
+        if verbatim:
+            columns[VERBATIM] = objects.as_written(rows)
+        yield pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
-    """Any line may bring a new key or type, so a first pass settles the columns."""
+    """Any object may bring a new key or type, so a first pass settles the columns."""
     passes = source.passes()
-    kinds: dict[str, set[Any]] = {}
-    for _, columns in _by_key(next(passes)):
+    kinds: dict[str, int] = {}
+    for objects in find_objects(next(passes)):
         source.progress = source.progress and 0.0
-        for key, values in columns.items():
-            kinds.setdefault(key, set()).update(kinds_of(values))
-        _check_width(kinds)
-    for lines, columns in _by_key(next(passes), kinds) if kinds else ():
-        arrays = {key: from_values(columns[key], type_for(kinds[key])) for key in kinds}
-        arrays |= {VERBATIM: from_utf8(lines)} if source.options.verbatim else {}
-        yield pa.RecordBatch.from_arrays(list(arrays.values()), list(arrays))
+        kinds |= {key: kinds.get(key, 0) | found for key, found in objects.kinds().items()}
+        check_keys(len(kinds))
+    for objects in find_objects(next(passes)) if kinds else ():
+        yield from _batches(objects, kinds, source.options.verbatim)
 
 
-def read_verbatim(source: Source) -> Iterator[pa.RecordBatch]:
-    """One pass, for `write` alone: each batch has the lines, and its own columns to take the texts from."""
-    for lines, columns in _by_key(source.blocks()):
-        types = (
-            pa.json_() if kinds_of(values) & {list, dict} else pa.string() for values in columns.values()
-        )
-        arrays = [*map(from_values, columns.values(), types), from_utf8(lines)]
-        yield pa.RecordBatch.from_arrays(arrays, [*columns, VERBATIM])
+def read_first(source: Source) -> pa.RecordBatch | None:
+    objects = next(find_objects(source.peek()), None)
+    if objects is None:
+        return None
+    check_keys(len(kinds := objects.kinds(first := slice(1))))
+    columns = [objects.column(key, type_for_kinds(found), first) for key, found in kinds.items()]
+    return pa.RecordBatch.from_arrays(columns, list(kinds))
+
+
+def read_through(source: Source) -> Iterator[pa.RecordBatch]:
+    for objects in find_objects(source.chunks()):
+        yield from _batches(objects, objects.kinds(), verbatim=True)
+
+
+def _each_encoded(values: Iterable[object]) -> pa.Array:
+    return from_utf8([_encode(value).encode(errors="backslashreplace") for value in values])
+
+
+def _quoted(texts: pa.Array) -> pa.Array:
+    data = bytes_of(texts).to_pybytes()
+    if data.translate(None, _NOT_RARE_CONTROLS):
+        return _each_encoded(texts.to_pylist())
+    for mark, escape in _ESCAPES.items():
+        if mark.encode() in data:
+            texts = pc.replace_substring(texts, mark, escape)
+    nothing, quote, null = strings(["", '"', "null"])
+    return pc.coalesce(pc.binary_join_element_wise(quote, texts, quote, nothing), null)
 
 
 def _as_json(column: pa.Array) -> pa.Array:
     if column.type == pa.json_():  # parsed again, since it may run over several lines
-        values = [None if value is None else json.loads(value) for value in column.to_pylist()]
-    elif pa.types.is_temporal(column.type) or is_text(column.type):
-        values = as_text(column).to_pylist()
-    elif pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return _each_encoded(None if value is None else json.loads(value) for value in column.to_pylist())
+    if pa.types.is_temporal(column.type) or is_text(column.type):
+        return _quoted(as_text(column))
+    if is_number(column.type):
         return strings(_encode(jsonable(column.to_pylist()))[1:-1].split(", "))  # one call for all
-    else:
-        values = jsonable(column.to_pylist())
-    return from_utf8([_encode(value).encode(errors="backslashreplace") for value in values])
+    return _each_encoded(jsonable(column.to_pylist()))
 
 
-def write(batches: Iterable[pa.RecordBatch], stream: BinaryIO) -> None:
+def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
     nothing, brace, comma, end = strings(["", "{", ", ", "}\n"])
     for batch in filter(len, batches):
         pieces, added = [brace], batch.schema.get_field_index(VERBATIM) + 1
@@ -113,6 +103,5 @@ def write(batches: Iterable[pa.RecordBatch], stream: BinaryIO) -> None:
             pieces = [opened, pc.if_else(pc.match_substring_regex(lines, r"^\{\s*\}"), nothing, comma)]
         for name, column in zip(batch.column_names[added:], batch.columns[added:], strict=True):
             pieces += [strings([_encode(name) + ": "])[0], _as_json(column), comma]
-        rows = pc.binary_join_element_wise(*pieces[:-1], end, nothing)
-        stream.write(rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()])
-        stream.flush()
+        target.stream.write(bytes_of(pc.binary_join_element_wise(*pieces[:-1], end, nothing)))
+        target.stream.flush()

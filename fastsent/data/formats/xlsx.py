@@ -1,35 +1,32 @@
-"""Excel workbooks. Numbers and dates keep their types, and text is always written as text."""
+"""Reading Excel workbooks. Numbers and dates keep their types."""
 
-import datetime
 import re
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 from operator import itemgetter
 from typing import IO, Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 
-from .._arrays import as_text, from_values, kinds_of, type_for
-from .._layout import find_start, lone_header, named_header
-from .._source import COLUMN_LIMIT, ReadOptions, Source
+from ..._wording import argument
+from .._arrays import from_values, kinds_of, type_for
+from .._header import filled, find_start, settled
+from .._source import ReadOptions, Source
 from ..columns import name_key, tidy, unique_names
 
-_ROW_LIMIT, _CELL_LIMIT = 1_048_576, 32_767  # Excel's own
 _UNPACKED_LIMIT = 512 << 20
 _FREE_CELLS, _SPARSEST = 2_000_000, 20  # a sheet may span so many cells, and so many more for each filled one
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</)')
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_SHARED_START = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_NOTE_ROWS = 10
 _BATCH_ROWS = 4096
-_DATE_FORMATS = {
-    datetime.date: "yyyy-mm-dd",
-    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-    datetime.time: "hh:mm:ss",
-}
 
 
-def _extra(module: str) -> Any:
+def import_extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
@@ -49,36 +46,59 @@ def _cell(value: Any) -> Any:
     return None if value == "" else getattr(value, "value", value)  # an error cell's value is like "#N/A"
 
 
-def _has_header(rows: list[list[Any]], options: ReadOptions) -> bool:
-    head = _as_strings(rows[:1000])
-    return len(head) > 1 and (named_header(head, options), lone_header(head, options)) != (None, None)
+def _is_note(rows: list[list[Any]], options: ReadOptions) -> bool:
+    """Whether a sheet has only one row, or a few lines in one column that nothing heads."""
+    used = [row for row in _as_strings(rows[:1000]) if filled(row)]
+    if len(used) < 2:
+        return True
+    if len(used) > _NOTE_ROWS or max(map(filled, used)) > 1:
+        return False
+    return not find_start(used, options).is_header and not "".join(used[0]).rstrip().endswith("?")
 
 
 def _sheet(book: Any, options: ReadOptions) -> list[list[Any]]:
-    """The rows of the sheet that is asked for, or is the only one with a table."""
-    names = book.sheet_names
+    """The rows of the sheet that is asked for, or is the only visible one with a table."""
+    calamine = import_extra("python_calamine")
+    visible = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
+    names = visible
     if options.sheet is not None:
-        names = [name for name in names if name_key(name) == name_key(options.sheet)]
+        alike = [name for name in book.sheet_names if name_key(name) == name_key(options.sheet)]
+        names = [options.sheet] if options.sheet in alike else alike
     sheets = [
         book.get_sheet_by_name(name, load_merged_cells=False).to_python(preserve_errors=True)
         for name in names
     ]
     sheets = [rows for rows in sheets if rows] or sheets[:1]
-    if len(sheets) > 1:
-        sheets = [rows for rows in sheets if _has_header(rows, options)]
+    longest = max(map(len, sheets), default=0)
+    sheets = [rows for rows in sheets if len(rows) == longest or not _is_note(rows, options)]
     if len(sheets) != 1:
-        raise ValueError(f"choose one of the sheets {', '.join(map(repr, book.sheet_names))} with --sheet")
+        raise ValueError(f"choose one of the sheets {', '.join(map(repr, visible))} with {argument('sheet')}")
     return [list(map(_cell, row)) for row in sheets[0]]
 
 
-def _check_span(sheet: IO[bytes]) -> None:
-    """Calamine makes room for every cell up to the farthest one, and ends the process if there is none."""
-    count, height, letters, data = 0, 0, {b""}, b""
-    while more := sheet.read(1 << 20):
-        found = _FILLED_CELL.findall(data := data[-100:] + more)
+def _pieces(part: IO[bytes]) -> Iterator[bytes]:
+    """A sheet's XML, cut only between cells."""
+    rest = b""
+    while more := part.read(1 << 20):
+        whole, cut, rest = (rest + more).rpartition(b"c>")
+        yield whole + cut
+        rest = rest[-(1 << 20) :]  # no cell's start is that long
+    yield rest
+
+
+def _check_sheet(sheet: IO[bytes], shared_sizes: np.ndarray) -> int:
+    """The bytes of shared strings that a sheet's cells stand for, of which calamine gives each its own copy.
+
+    It also makes room for every cell up to the farthest one, and ends the process if there is none.
+    """
+    count, height, letters, size = 0, 0, {b""}, 0
+    for data in _pieces(sheet):
+        found = _FILLED_CELL.findall(data)
         count += len(found)
         letters.update(map(itemgetter(0), found))
         height = max(height, max(map(int, map(itemgetter(1), found)), default=0))
+        if len(shared_sizes):
+            size += int(shared_sizes.take(list(map(int, _SHARED_CELL.findall(data))), mode="clip").sum())
     last = max(letters, key=lambda name: (len(name), name))
     width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(last[::-1]))
     if width * height > _FREE_CELLS + _SPARSEST * count:
@@ -86,23 +106,31 @@ def _check_span(sheet: IO[bytes]) -> None:
             f"a sheet reaches column {last.decode()} and row {height} but is nearly empty, which is past the "
             "limit; delete the stray cells far from the table"
         )
+    return size
+
+
+def _check_unpacked(size: int) -> None:
+    if size > _UNPACKED_LIMIT:
+        raise ValueError(
+            f"it unpacks to over {_UNPACKED_LIMIT >> 20} MB, which is the limit for a workbook; save it as CSV"
+        )
 
 
 def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
-        parts = [part for part in archive.infolist() if part.filename.lower().endswith(".xml")]
-        if sum(part.file_size for part in parts) > _UNPACKED_LIMIT:
-            raise ValueError(
-                f"it unpacks to over {_UNPACKED_LIMIT >> 20} MB, which is the limit for a workbook; save it as CSV"
-            )
-        for part in parts:
-            if "sheet" in part.filename.lower():
-                with archive.open(part) as sheet:
-                    _check_span(sheet)
+        parts = {p.filename.lower(): p for p in archive.infolist() if p.filename.lower().endswith(".xml")}
+        _check_unpacked(sum(part.file_size for part in parts.values()))
+        shared = b"".join(archive.read(parts[name]) for name in parts if "sharedstrings" in name)
+        shared_sizes = np.diff([*(match.start() for match in _SHARED_START.finditer(shared)), len(shared)])
+        size = 0
+        for part in (parts[name] for name in parts if "sheet" in name):
+            with archive.open(part) as sheet:
+                size += _check_sheet(sheet, shared_sizes)
+            _check_unpacked(size)
 
 
 def read(source: Source) -> Iterator[pa.RecordBatch]:
-    calamine, file = _extra("python_calamine"), source.seekable()
+    calamine, file = import_extra("python_calamine"), source.seekable()
     try:
         if zipfile.is_zipfile(file):  # of anything else, such as a locked workbook, calamine says more
             _check_size(file)
@@ -110,10 +138,12 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
         rows = _sheet(calamine.CalamineWorkbook.from_filelike(file), source.options)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"it cannot be read as a workbook: {error}") from None
-    start, has_header = find_start(_as_strings(rows[:1000]), source.options)
+    if not any(map(filled, head := _as_strings(rows[:1000]))):
+        return
+    start, has_header = settled(find_start(head, source.options), head)
     used = [i for i in range(len(rows[start])) if any(row[i] is not None for row in rows[start:])]
     names = [tidy(_as_strings([rows[start]])[0][i]) if has_header else "" for i in used]
-    rows = rows[start + has_header :]
+    rows = rows[start + 1 :] if has_header else rows[start:]
     if len(used) > 1:
         rows = [row for row in rows if any(cell is not None and str(cell).strip() for cell in row)]
     columns = ([row[i] for row in rows] for i in used)
@@ -122,55 +152,3 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     for first in range(0, len(rows) or 1, _BATCH_ROWS):
         source.progress = min((first + _BATCH_ROWS) / (len(rows) or 1), 1)
         yield whole.slice(first, _BATCH_ROWS)
-
-
-def _values(column: pa.Array) -> list[Any]:
-    """A column's values, as text where Excel would change them."""
-    type_, texts = column.type, as_text(column).to_pylist()
-    if pa.types.is_integer(type_):
-        return [
-            n if abs(n or 0) < 10**15 else text for n, text in zip(column.to_pylist(), texts, strict=True)
-        ]
-    if pa.types.is_floating(type_):
-        return [text if text in (None, "nan", "inf", "-inf") else float(text) for text in texts]
-    if type_ in (pa.date32(), *map(pa.timestamp, ["s", "ms", "us"])):
-        dates = zip(column, texts, strict=True)  # Excel's years end at 9999, and its 1900 has a day too many
-        return [date.as_py() if text and text[4] == "-" and text >= "1901" else text for date, text in dates]
-    return column.to_pylist() if type_ in (pa.bool_(), pa.time64("us")) else texts
-
-
-def write(batches: Iterable[pa.RecordBatch], stream: BinaryIO) -> None:
-    xlsxwriter = _extra("xlsxwriter")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        styles = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-        sheet = book.add_worksheet()
-        try:
-            _fill(sheet, batches, styles)
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            sheet.row_data_fh.close()
-
-
-def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]) -> None:
-    advice = "that is too much for Excel, so write CSV or Parquet"
-    number = 0
-    for batch in batches:
-        header = [] if number else [batch.column_names]
-        if number + len(header) + len(batch) > _ROW_LIMIT or batch.num_columns > COLUMN_LIMIT:
-            raise ValueError(f"there are over {_ROW_LIMIT:,} rows or {COLUMN_LIMIT:,} columns; {advice}")
-        for row in [*header, *zip(*map(_values, batch.columns), strict=True)]:
-            for position, value in enumerate(row):
-                if not isinstance(value, str):
-                    sheet.write(number, position, value, styles.get(type(value)))
-                elif len(value) > _CELL_LIMIT:
-                    raise ValueError(
-                        f"record {number} has a text of over {_CELL_LIMIT:,} characters; {advice}"
-                    )
-                elif value.startswith("<r>") and value.endswith("</r>"):  # which would be written as markup
-                    sheet.write_rich_string(number, position, value[:1], value[1:2], value[2:])
-                elif value:
-                    sheet.write_string(number, position, value)
-            number += 1

@@ -1,0 +1,85 @@
+"""Compressed streams, by pyarrow's codecs."""
+
+import gzip
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+import pyarrow as pa
+
+
+class _Codec(NamedTuple):
+    name: str
+    signature: bytes  # a regular expression
+
+
+CODECS = {
+    ".gz": _Codec("gzip", rb"\x1f\x8b"),
+    ".zst": _Codec("zstd", rb"\x28\xb5\x2f\xfd"),
+    ".bz2": _Codec("bz2", rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
+    ".lz4": _Codec("lz4", rb"\x04\x22\x4d\x18"),
+}
+
+
+def _last_ending(path: str) -> str:
+    return os.path.splitext(path.lower())[1]
+
+
+def ending(path: str) -> str:
+    """A file's ending in lower case, without that of its compression."""
+    return _last_ending(os.path.splitext(path)[0] if is_packed(path) else path)
+
+
+def is_packed(path: str) -> bool:
+    return _last_ending(path) in CODECS
+
+
+class _Borrowed:
+    """A file that stays open when the Arrow stream around it is closed."""
+
+    closed = False
+
+    def __init__(self, file: Any) -> None:
+        self.read, self.write, self.flush = file.read, file.write, file.flush
+
+    def close(self) -> None:
+        self.closed = True
+
+
+class _Unpacking(io.RawIOBase):
+    def __init__(self, file: BinaryIO, codec: str) -> None:
+        self._codec = codec
+        self._stream = pa.CompressedInputStream(pa.PythonFile(_Borrowed(file), "r"), codec)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except OSError as error:
+            if error.errno:
+                raise
+            raise ValueError(f"the {self._codec} data is damaged or cut short ({error})") from None
+
+
+def unpacked(file: io.BufferedReader) -> io.BufferedReader:
+    """A file's contents, which its first bytes show to be compressed or not."""
+    start = file.peek(10)
+    codec = next((codec for codec in CODECS.values() if re.match(codec.signature, start)), None)
+    return io.BufferedReader(_Unpacking(file, codec.name)) if codec else file
+
+
+@contextmanager
+def packing(file: BinaryIO, path: str) -> Iterator[Any]:
+    """A stream that compresses into `file`, as the ending of `path` says."""
+    codec = CODECS[_last_ending(path)].name
+    if codec == "gzip":  # Arrow's stream has only level 9, which is several times as slow
+        stream = gzip.GzipFile("", "wb", 4, file, mtime=0)
+    else:
+        stream = pa.CompressedOutputStream(pa.PythonFile(_Borrowed(file), "w"), codec)
+    with stream:
+        yield stream

@@ -1,0 +1,133 @@
+"""Where a table starts among the first rows of a sheet or a delimited file, and whether it has a header.
+
+The rule, which the manual states too: a row is the header if more of its cells look like names than like the
+values under them, and a record if none looks like a name and one looks like a value. Anything else is asked
+about. Narrower rows above a header are a title.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from .._wording import argument
+from ._source import ReadOptions, listed
+from .columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, is_date, name_key, tidy
+
+_TITLE_ROWS = 30  # how far down a header is looked for
+_JUDGED_COLUMNS = 100
+_NO_VALUE = frozenset("na n/a n.a. #n/a nan null none nil unknown missing tbd".split())
+
+Rows = Sequence[Sequence[str]]
+
+
+class Start(NamedTuple):
+    row: int
+    is_header: bool | None  # None where it is in doubt
+
+
+class _Look(Enum):
+    NAME = auto()
+    NAME_OR_RARE_LABEL = auto()
+    VALUE = auto()
+    EITHER = auto()
+
+
+def filled(row: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _keys(row: Sequence[str]) -> set[str]:
+    return {name_key(cell) for cell in row[:_JUDGED_COLUMNS] if len(cell) < 500}
+
+
+def _is_named(row: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a row holds a name that was asked for, or two usual ones."""
+    asked = (str(name) for name in listed(options.text) + listed(options.label))
+    keys = _keys(row)
+    return len(keys & KNOWN_NAMES) > 1 or any(name_key(n) in keys for n in asked if not n.isdecimal())
+
+
+def _is_figure(cell: str) -> bool:
+    return not has_letters(cell) or is_date(cell)
+
+
+def _look(cell: str, below: Counter[str], is_beside_words: bool) -> _Look:
+    """What a cell looks like, given the values under it."""
+    is_usual = name_key(cell[:500]) in KNOWN_NAMES
+    are_labels = below.total() >= 4 and 50 * list(below.values()).count(1) <= below.total()
+    if cell in below and (not is_usual or 2 * len(below) <= below.total() + 1):
+        return _Look.VALUE
+    if is_usual:
+        return _Look.NAME
+    if cell in _NO_VALUE:
+        return _Look.VALUE
+    if below and all(_is_figure(value) or value in _NO_VALUE for value in below):
+        if _is_figure(cell):
+            return _Look.VALUE
+        # "Is it any good?,unrated" above ratings may well be a record, but "No" above 1, 2, 3 is a name.
+        return _Look.NAME_OR_RARE_LABEL if is_beside_words and len(below) < below.total() else _Look.NAME
+    if are_labels:
+        return _Look.NAME_OR_RARE_LABEL
+    is_sentence = len(cell[:200].split()) >= 4 or (" " in cell and cell.endswith((".", "!")))
+    return _Look.VALUE if is_sentence and not cell.endswith("?") else _Look.EITHER  # surveys ask questions
+
+
+def _is_header(head: Sequence[str], below: Rows, options: ReadOptions) -> bool | None:
+    if _is_named(head, options):
+        return True
+    columns = islice(zip_longest(head, *below[:1000], fillvalue=""), min(len(head), _JUDGED_COLUMNS))
+    folded = [[tidy(cell).casefold() for cell in column] for column in columns]
+    n_wordy = sum(" " in cell or cell.endswith(("?", "!")) for cell, *_ in folded)
+    judged = {  # names differ, so a rare label that two annotators agree on counts once
+        cell: _look(cell, Counter(filter(None, under)), n_wordy > (" " in cell))
+        for cell, *under in folded
+        if cell
+    }
+    looks = Counter(judged.values())
+    names, rare, values = looks[_Look.NAME], looks[_Look.NAME_OR_RARE_LABEL], looks[_Look.VALUE]
+    if (names or rare > 1) and names + rare > values:
+        return True
+    return False if not names and values > rare else None
+
+
+def _may_be_title(above: Rows, head: Sequence[str]) -> bool:
+    """Whether each row is narrower than the header, or set off from it by a blank row."""
+    gap = max((i for i, row in enumerate(above) if not filled(row)), default=0)
+    return all(filled(row) < filled(head) for row in above[gap:])
+
+
+def find_start(rows: Rows, options: ReadOptions) -> Start:
+    """The table's first row. Rows are left out only above a header, so a file without one loses nothing."""
+    used = [i for i, row in enumerate(rows) if filled(row)]
+    if options.header is False:
+        return Start(used[0], False)
+    widths = Counter(filled(rows[i]) for i in reversed(used))
+    width = max(widths, key=widths.__getitem__)
+
+    def promise(i: int) -> tuple[bool, bool, bool]:
+        is_wide = filled(rows[i]) + (not rows[i][0].strip()) >= width  # pandas leaves its index unnamed
+        is_named = _is_named(rows[i], options) and (is_wide or filled(rows[i]) > 1)
+        has_text = bool(_keys(rows[i]) & ANY_TEXT_NAME)
+        return is_named and has_text, is_wide and (is_named or has_text), is_wide
+
+    start = max((i for i in used[:_TITLE_ROWS] if _may_be_title(rows[:i], rows[i])), key=promise)
+    is_header = _is_header(rows[start], rows[start + 1 :], options)
+    title = [rows[i] for i in used if i < start]
+    if title and is_header is False:
+        start, is_header = used[0], _is_header(rows[used[0]], rows[used[0] + 1 :], options)
+    elif title and not (_is_named(rows[start], options) and start < used[-1]):
+        is_narrow = all(filled(row) < filled(rows[start]) for row in title)
+        is_header = is_header if is_narrow and 2 * len(title) < len(used) else None
+    return Start(start, options.header or is_header)
+
+
+def settled(start: Start, rows: Rows) -> Start:
+    """`start`, or a question if it is in doubt."""
+    if start.is_header is None:
+        raise ValueError(
+            f"cannot tell whether row {start.row + 1}, {', '.join(rows[start.row])[:80]!r}, names the columns "
+            f"or is a record; say which with {argument('header', True)} or {argument('header', False)}"
+        )
+    return start

@@ -1,0 +1,123 @@
+"""Several files as one table: those that are named, or the parts in a folder as Spark writes them."""
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from ._arrays import as_text, from_values, is_number, is_text, strings
+from ._compression import ending
+from .columns import VERBATIM, name_key
+from .formats.folder import files_in
+from .formats.registry import ENDINGS, FORMATS
+
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+class Part(NamedTuple):
+    path: str
+    partitions: dict[str, pa.Scalar]  # the values that its folders, such as `year=2024`, give every record
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == "-" else self.path
+
+
+def _typed(values: list[str | None]) -> pa.Array:
+    """Whole numbers as such, unless that would change how one is written."""
+    if all(value is None or re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value) for value in values):
+        return strings(values).cast(pa.int64())
+    return strings(values)
+
+
+def _is_part(path: tuple[str, ...]) -> bool:
+    """Other subfolders than partitions are classes, whose files are texts."""
+    format = FORMATS.get(ENDINGS.get(ending(path[-1]), ""))
+    return format is not None and (format.is_exact or all("=" in folder for folder in path[:-1]))
+
+
+def parts_of(path: str) -> list[Part]:
+    """The tables in a folder that holds nothing else; or the file, or folder of texts, itself."""
+    if path == "-" or not os.path.isdir(path) or not all(map(_is_part, files_in(path))):
+        return [Part(path, {})]
+    if any(os.path.isdir(os.path.join(path, log)) for log in ("_delta_log", ".hoodie")):
+        raise ValueError(
+            f"{path} is a Delta or Hudi table, whose parts hold deleted rows too; export it first"
+        )
+    files = list(files_in(path))
+    named = [dict(map(unquote, f.split("=", 1)) for f in file[:-1] if "=" in f) for file in files]  # type: ignore[misc]
+    columns = {
+        key: _typed([None if (value := each.get(key)) == _NO_PARTITION else value for each in named])
+        for key in dict.fromkeys(key for each in named for key in each)
+    }
+    parts = [
+        Part(os.path.join(path, *file), {key: values[i] for key, values in columns.items()})
+        for i, file in enumerate(files)
+    ]
+    return parts or [Part(path, {})]
+
+
+def with_partitions(schema: pa.Schema, part: Part) -> pa.Schema:
+    for name, value in part.partitions.items():
+        if name not in schema.names:
+            schema = schema.append(pa.field(name, value.type))
+    return schema
+
+
+def _common_type(types: list[pa.DataType]) -> pa.DataType:
+    """The type that holds all: a wider one, else text."""
+    if all(pa.types.is_timestamp(type_) and type_.tz == types[0].tz for type_ in types):
+        fine = [type_ for type_ in types if type_.unit != "ns"]  # nanoseconds reach only to the year 2262
+        types = [*fine, pa.timestamp("us", types[0].tz)] if 0 < len(fine) < len(types) else types
+    try:
+        schemas = [pa.schema([("value", type_)]) for type_ in types]
+        return pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    except (pa.ArrowTypeError, pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return pa.json_() if pa.json_() in types else pa.string()
+
+
+def matching(names: list[str], wanted: list[str]) -> dict[str, str]:
+    """Which of `names` stands for each wanted one: itself, or else one that is spelt nearly alike."""
+    have, want = set(names), set(wanted)
+    spare = {name_key(name): name for name in names if name not in want}
+    found = {name: name if name in have else spare.pop(name_key(name), None) for name in wanted}
+    return {name: own for name, own in found.items() if own is not None}
+
+
+def common_schema(schemas: list[pa.Schema]) -> pa.Schema:
+    """Every column of any schema. Records are kept as they were written only if all can be."""
+    fields: dict[str, list[pa.Field]] = {}
+    for schema in schemas:
+        known = {own: name for name, own in matching(schema.names, list(fields)).items()}
+        for field in schema:
+            fields.setdefault(known.get(field.name, field.name), []).append(field)
+    if len(verbatim := fields.pop(VERBATIM, [])) == len(schemas):
+        fields[VERBATIM] = verbatim
+    return pa.schema(
+        each[0].with_type(_common_type([field.type for field in each])).with_nullable(True)
+        for each in fields.values()
+    )
+
+
+def _converted(column: pa.Array, type_: pa.DataType) -> pa.Array:
+    if column.type == type_:
+        return column
+    if type_ == pa.json_() and (is_text(column.type) or is_number(column.type)):
+        return from_values(column.to_pylist(), type_)
+    return (as_text(column) if type_ in (pa.string(), pa.json_()) else column).cast(type_)
+
+
+def conformed(batch: pa.RecordBatch, part: Part, schema: pa.Schema) -> pa.RecordBatch:
+    """A part's batch with the common columns."""
+    own = matching(batch.column_names, schema.names)
+    columns = []
+    for field in schema:
+        if field.name in own:
+            columns.append(_converted(batch[own[field.name]], field.type))
+        elif field.name in part.partitions:
+            columns.append(_converted(pa.repeat(part.partitions[field.name], len(batch)), field.type))
+        else:
+            columns.append(pa.nulls(len(batch), field.type))
+    return pa.RecordBatch.from_arrays(columns, schema=schema)
