@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._forking import IMPORTING
+
 if TYPE_CHECKING:
     from .corpus.annotation import agreement as agreement
     from .corpus.balancing import balance as balance
@@ -82,7 +84,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fastsent' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    with IMPORTING:
+        value = globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
     return value
 
 

@@ -82,7 +82,7 @@ def _systems(args: argparse.Namespace) -> dict[str, Any]:
             f"{name} is in --grid, which would replace the value that it is also given; drop one"
         )
     for name in systems.keys() - _BASELINES:  # a wrong value is found before the first system's run
-        systems[name].recipe(), systems[name].text_options(None)
+        systems[name].check_parameters()
     return systems
 
 

@@ -18,7 +18,7 @@ from .._batches import count_workers
 from .._checks import flag, wrong
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
-from ..training.solvers import one_blas_thread
+from ..training.blas import one_blas_thread
 from .folds import Dataset, Split
 from .measures import Scoring, as_usual, codes_of, counted, score
 from .sharing import SharedTrainer

@@ -28,7 +28,7 @@ class SharedTrainer:
         self.classifiers, self.data, self.lengths = classifiers, data, lengths_of(data.texts)
         self.readings = [_reading(classifier) for classifier in classifiers]
         self.recipes = {
-            is_short: [classifier.recipe(is_short, len(data.classes)) for classifier in classifiers]
+            is_short: [classifier.recipe(is_short, data.classes) for classifier in classifiers]
             for is_short in (False, True)
         }
         self.least_count = min(recipe.least_count for some in self.recipes.values() for recipe in some)

@@ -257,5 +257,5 @@ def _checked_steps(
     for name, values in steps.items():
         for change in settings_of({name: values}) if not isinstance(values, list) or values else []:
             candidate = configured(base, change, 0)
-            candidate.recipe(), candidate.text_options(None)
+            candidate.check_parameters()
     return {name: values for name, values in steps.items() if len(values)}

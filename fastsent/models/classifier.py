@@ -23,6 +23,7 @@ from ..training.recipe import Recipe
 from ..training.top_features import MOST_TOP_FEATURES, name_top_features
 from ..training.trainer import train
 from ..training.weights import relative_weights
+from .explanation import Explanation
 from .model import Model
 from .presets import PRESETS
 
@@ -35,29 +36,74 @@ class Classifier(ClassifierMixin, TextEstimator):
     algorithm : {"nbsvm", "nblr", "svm", "lr", "mnb"}, default="nbsvm"
         NBSVM, NBSVM over logistic regression, L2-loss SVM, L2 logistic regression, or multinomial
         naive Bayes, for which `idf` and `normalize` at "auto" are off.
-    language, stemmer, tokenizer, lowercase, keep_diacritics, negation, ngram_range, prefixes, second_half
-        Which features a text has; see `Vectorizer`.
-    max_features, min_count, per_class, values, idf, normalize, min_max
-        Which of them are kept, and their values; see `Vectorizer`.
+    language : {"auto", "serbian", "english", "both", "neither"} or Language, default="auto"
+        Sets the letter map, the negation words and the stemmer. "auto" settles on one from the training texts.
+    stemmer : "auto", None, str or Stemmer, default="auto"
+        "auto" is the language's own. The names are those of `fastsent.stem`.
+    tokenizer : {"fastsent", "weka"}, default="fastsent"
+        Weka's drops punctuation, and is there to reproduce the paper.
+    markup : bool, default=True
+        Read links, handles, hashtags, HTML and Markdown as such.
+    lowercase : bool, default=True
+        Ignore letter case.
+    keep_diacritics : bool, default=False
+        Unless True, Serbian č ć š ž đ are read as c c s z dj.
+    negation : int or "punctuation", default=3
+        How many words after a negation word are marked. Punctuation always ends the scope.
+    negation_words : {"extended", "basic"}, default="extended"
+        "basic" is the paper's list. "extended" has more words, and ends a negation at "ali" or "but".
+    ngram_range : (int, int), default=(1, 2)
+        The shortest and the longest n-gram, up to 5.
+    prefixes : "auto" or tuple of int, default="auto"
+        Each stem's first letters, in up to four lengths, are features too.
+    second_half : "auto", bool or float, default="auto"
+        The n-grams of a text's second half are also features of their own, at this weight.
+    max_features : int, default=None
+        Keep this many of the most frequent features, and any that tie with the last.
+    min_count : "auto", int or tuple of int, default="auto"
+        The fewest occurrences that a feature needs, or one such number for each n-gram order.
+    per_class : bool, default=False
+        Apply `max_features` and `min_count` in each class, and keep what any class keeps.
+    values : {"presence", "counts", "log"}, default="presence"
+        A feature that occurs f times is worth 1, f or ln(1 + f).
+    idf : "auto", bool or float, default="auto"
+        Multiply by ln(N / df), to this power.
+    normalize : {"auto", "unit", "mean", None}, default="auto"
+        Scale each text's values to a length of 1, or to the training texts' mean length.
+    min_max : bool, default=False
+        Last, scale each feature so that its training values run from 0 to 1.
     C : float or "auto", default="auto"
+        The cost of a margin error: the lower, the smoother the model. "auto" suits it to the features' scale.
     alpha : float or "auto", default="auto"
+        Added to every count behind the naive Bayes ratios. "auto" is 1, or 0.5 if the texts are short.
     beta : float or "auto", default="auto"
+        From 0 for naive Bayes to 1 for the solver's weights alone. "auto" is 1, or 0.6 if the texts are short.
+        With `idf` also at "auto", short texts in up to seven classes try idf=1 and beta=0.3 too, and keep
+        what does better on held-out texts.
     ratio : {"damped", "plain"}, default="damped"
+        "plain" is the papers' log-count ratio, and "damped" its signed square root, as in `NBSVM`.
     fit_intercept : bool, default=True
+        Whether each score has a constant term.
     tol : float, default=0.1
-        These six are as in `NBSVM`, and are ignored by an algorithm that has no use for them. "auto" is 1
-        for `alpha` and `beta`, or 0.5 and 0.6 if the texts are short. With `idf` also at "auto", short
-        texts in up to seven classes try idf=1 and beta=0.3 too, and keep what does better on the
-        calibration folds.
+        The dual solver's stopping tolerance.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
         probabilities that only rank.
+    scoring : str, default="accuracy"
+        What the choice of label serves: "accuracy", "balanced_accuracy", "f1_macro", "f1_weighted", or one
+        class's F1, as in "f1:spam". It is fitted out of fold and saved in the model. Probabilities do not
+        change, so the label need not be the most probable one.
+    min_precision : float, default=None
+        `classify` declines texts below the probability at which this share of its answers is right. That cut
+        is found out of fold and saved in the model.
     class_weight : dict or "balanced", default=None
-        Like `sample_weight`, relative: the rows' weights are scaled to a mean of 1.
+        Like `sample_weight`, relative: the rows' weights are scaled to a mean of 1. Probabilities then hold for
+        the weighted classes; to find more of a rare class and keep them calibrated, use `scoring`.
     random_state : int, RandomState or None, default=0
+        Seeds the folds and the solver.
     n_jobs : int, default=-1
-        Threads for scoring.
+        Threads; -1 is all usable cores. The result does not depend on it.
 
     Attributes
     ----------
@@ -80,6 +126,8 @@ class Classifier(ClassifierMixin, TextEstimator):
     >>> classifier.language_, classifier.predict(["Досадан је."]).tolist()
     ('serbian', ['neg'])
     """
+
+    _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {"scoring": "accuracy", "min_precision": None}
 
     def __init__(
         self,
@@ -110,6 +158,8 @@ class Classifier(ClassifierMixin, TextEstimator):
         fit_intercept: bool = True,
         tol: float = 0.1,
         calibration: str | None = "layer",
+        scoring: str = "accuracy",
+        min_precision: float | None = None,
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
@@ -140,6 +190,8 @@ class Classifier(ClassifierMixin, TextEstimator):
         self.fit_intercept = fit_intercept
         self.tol = tol
         self.calibration = calibration
+        self.scoring = scoring
+        self.min_precision = min_precision
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -156,9 +208,14 @@ class Classifier(ClassifierMixin, TextEstimator):
         """
         return cls(**PRESETS[one_of("preset", name, PRESETS)]).set_params(**overrides)
 
-    def recipe(self, is_short: bool = False, n_classes: int = 2) -> Recipe:
+    def recipe(self, is_short: bool, classes: np.ndarray) -> Recipe:
         """The checked settings that apply once the features are counted."""
-        return Recipe.of(self.get_params(deep=False), is_short, n_classes)
+        return Recipe.of(self.get_params(deep=False), is_short, classes)
+
+    def check_parameters(self) -> None:
+        """Raise now what `fit` would, as far as that is known without the texts and the labels."""
+        self.text_options(None)
+        Recipe.of(self.get_params(deep=False) | {"scoring": "accuracy"}, False, np.arange(2))
 
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
@@ -168,7 +225,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
         examples = Examples.of(np.arange(len(texts)), codes, weights, len(classes))
         used = [texts[row] for row in examples.rows]
-        recipe = self.recipe(are_short(lengths_of(used)), len(classes))
+        recipe = self.recipe(are_short(lengths_of(used)), classes)
         extractor = Extractor(self.text_options(used))
         corpus = Corpus(extractor, texts)
         fit = dict(train([recipe], corpus, examples)).get(recipe)
@@ -182,8 +239,16 @@ class Classifier(ClassifierMixin, TextEstimator):
         self._top_features = name_top_features(fit.linear, corpus.counts, extractor, texts)
         return self
 
+    def classify(self, texts: Texts, *, min_probability: float | None = None) -> np.ndarray:
+        """Each text's label, or None where the model knows too little or is not sure enough: `Model.classify`."""
+        return self._fitted().classify(texts, min_probability=min_probability, n_jobs=self.n_jobs)
+
+    def explain(self, text: str, label: Any = None) -> Explanation:
+        """The text's words and phrases with their contributions to the score: `Model.explain`."""
+        return self._fitted().explain(text, label)
+
     def predict(self, X: Texts) -> np.ndarray:
-        """Each text's most probable label. Unlike `classify`, it always answers."""
+        """Each text's label. Unlike `classify`, it always answers."""
         return self._fitted().predict(X, n_jobs=self.n_jobs)
 
     def predict_proba(self, X: Texts) -> np.ndarray:

@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .._checks import one_of
+import numpy as np
+
+from .._checks import fraction, one_of
 from ..features.automatic import Parameters, settle_candidates
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
+from .deciding import measure_to_serve
 from .linear import LinearOptions
+from .measures import Measure
 
 CALIBRATIONS = ("layer", "temperature", None)
 
@@ -25,15 +29,23 @@ class Recipe:
 
     candidates: tuple[Candidate, ...]  # the one that does best on held-out texts is kept
     calibration: str | None
+    measure: Measure | None  # what the decision serves, if not accuracy
+    min_precision: float | None
 
     @classmethod
-    def of(cls, parameters: Parameters, is_short: bool, n_classes: int) -> "Recipe":
+    def of(cls, parameters: Parameters, is_short: bool, classes: np.ndarray) -> "Recipe":
         """From a classifier's parameters as the user gave them."""
         candidates = tuple(
             Candidate(options_from(WeightingOptions, settled), options_from(LinearOptions, settled))
-            for settled in settle_candidates(parameters, is_short, n_classes)
+            for settled in settle_candidates(parameters, is_short, len(classes))
         )
-        return cls(candidates, one_of("calibration", parameters["calibration"], CALIBRATIONS))
+        min_precision = parameters["min_precision"]
+        return cls(
+            candidates,
+            one_of("calibration", parameters["calibration"], CALIBRATIONS),
+            measure_to_serve(parameters["scoring"], classes),
+            None if min_precision is None else fraction("min_precision", min_precision),
+        )
 
     @property
     def seed(self) -> int:
@@ -46,9 +58,10 @@ class Recipe:
 
     @property
     def needs_held_out(self) -> bool:
-        return self.calibration is not None
+        return self.calibration is not None or self.measure is not None or self.min_precision is not None
 
     def for_scores_alone(self) -> "Recipe":
-        """Without the work that would change only the probabilities."""
-        only_scales = self.calibration == "temperature" and len(self.candidates) == 1
-        return replace(self, calibration=None) if only_scales else self
+        """Without the work that would change only the probabilities, or when to decline."""
+        plain = replace(self, min_precision=None)
+        only_scales = self.calibration == "temperature" and len(self.candidates) == 1 and self.measure is None
+        return replace(plain, calibration=None) if only_scales else plain

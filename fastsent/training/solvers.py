@@ -1,12 +1,10 @@
 """One two-class problem on scikit-learn's LIBLINEAR solvers."""
 
-import os
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,26 +13,16 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
-from threadpoolctl import ThreadpoolController
+
+from .._forking import SOLVING
+from .blas import one_blas_thread
 
 DUAL_ITERATIONS = 300
 QUICK_ENTRIES = 2_000_000  # on fewer, the dual solver takes under a second
 # scikit-learn 1.10 brings `alpha` for `C`, and deprecates LIBLINEAR for logistic regression.
 HAS_LIBLINEAR_LOGISTIC = "alpha" not in LogisticRegression().get_params()
 
-# LIBLINEAR shares one random generator per process, so fits in parallel threads would not be repeatable.
-_lock = threading.Lock()
 _random = np.random.RandomState()  # seeding it again is much quicker than making one for each fit
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
-_thread_pools = cache(ThreadpoolController)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS adds in an order that depends on its threads."""
-    with _thread_pools().limit(limits=1):
-        yield
 
 
 def solve(
@@ -67,7 +55,7 @@ def solve(
 
     def fit(dual: bool, **settings: Any) -> Any:
         with (
-            _lock,
+            SOLVING,  # LIBLINEAR has one random generator a process, so fits in threads take turns
             config_context(assume_finite=True, skip_parameter_validation=True),
             warnings.catch_warnings(),
         ):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .._grouping import grouped
 from ..scoring.decision import Decision
 from .calibration import Layer, calibrate
+from .deciding import with_cut, with_offsets
 from .examples import Corpus, Examples
 from .fitting import LinearFit, fit_candidates
 from .held_out import HeldOut, hold_out
@@ -53,4 +54,23 @@ def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut]) -> Plan:
         each: calibrate(recipe.calibration, each.linear, held_out.get(each)) for each in recipe.candidates
     }
     candidate = min(layers, key=lambda each: layers[each].loss)
-    return Plan(candidate, layers[candidate], Decision(layers[candidate].slope))
+    return Plan(candidate, layers[candidate], _decide(recipe, layers[candidate], held_out.get(candidate)))
+
+
+def _decide(recipe: Recipe, layer: Layer, held_out: HeldOut | None) -> Decision:
+    decision = Decision(layer.slope)
+    if held_out is None:
+        if recipe.min_precision is not None:
+            raise ValueError(
+                "min_precision needs held-out texts, so two classes need two distinct texts each."
+            )
+        return decision
+    if recipe.measure is not None:
+        decision = with_offsets(
+            decision, recipe.measure, layer.scores(held_out.margins), held_out.examples.codes
+        )
+    if recipe.min_precision is not None:
+        decision = with_cut(
+            decision, recipe.min_precision, layer.scores(held_out.margins), held_out.examples.codes
+        )
+    return decision

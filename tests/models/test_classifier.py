@@ -301,3 +301,8 @@ def test_the_primal_solver_s_result_does_not_depend_on_blas_threads(monkeypatch)
         with threadpool_limits(n_threads):
             weights.append(fastsent.Classifier("svm", C=100, calibration=None).fit(*corpus).coef_)
     assert np.array_equal(*weights)
+
+
+def test_a_numpy_seed_is_the_same_as_a_plain_one(corpus):
+    plain, numpy = (Classifier(random_state=seed).fit(*corpus) for seed in (3, np.int64(3)))
+    assert np.array_equal(plain.coef_, numpy.coef_)
