@@ -1,7 +1,9 @@
 """The examples in the docs and docstrings run, and print what they show."""
 
 import doctest
+import pkgutil
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,8 @@ import pytest
 import fastsent
 
 ROOT = Path(__file__).parent.parent
+MODULES = [module.name for module in pkgutil.walk_packages(fastsent.__path__, "fastsent.")]
+MODULES.remove("fastsent.__main__")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -36,13 +40,9 @@ def test_examples_run_and_print_their_comments(page, tmp_path, monkeypatch, caps
     ] == []
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in fastsent.__all__ if not name.startswith("classify_") or name == "classify_file"]
-)
+@pytest.mark.parametrize("name", MODULES)
 def test_docstring_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
-    public = {name: getattr(fastsent, name) for name in fastsent.__all__}
-    for test in doctest.DocTestFinder().find(public[name], name, globs={"fastsent": fastsent, **public}):
-        runner.run(test)
-    assert runner.failures == 0
+    public = {"fastsent": fastsent} | {each: getattr(fastsent, each) for each in fastsent.__all__}
+    flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    assert doctest.testmod(import_module(name), extraglobs=public, optionflags=flags).failed == 0

@@ -15,7 +15,7 @@ from ..features.options import TextOptions
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
 from ..scoring.decision import Decision
-from ..training.examples import Corpus, Examples, Unseen
+from ..training.examples import Corpus, Unseen
 from ..training.trainer import Fit, train
 from ..training.weights import relative_weights
 from .folds import Dataset
@@ -52,8 +52,8 @@ class SharedTrainer:
         for alike in grouped(which, self.readings.__getitem__).values():
             classifier = self.classifiers[alike[0]]
             weights = relative_weights(None, classifier.class_weight, classes, codes)
-            examples = Examples.of(train_rows, codes, weights, len(classes))
-            corpus = self._corpus(classifier, examples.rows)
+            corpus = self._corpus(classifier, train_rows[weights > 0])
+            examples = corpus.examples(train_rows, codes, weights, len(classes))
             unseen = Unseen(corpus, test_rows)
             waiting = grouped(
                 alike, lambda i: recipes[i] if needs_probabilities else recipes[i].for_scores_alone()

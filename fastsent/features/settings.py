@@ -37,7 +37,11 @@ class TextEstimator(BaseEstimator):
     second_half: str | float
 
     # What a pickle from an earlier release lacks, at the values that give its behaviour.
-    _LATER_ATTRIBUTES: ClassVar[dict[str, Any]] = {"markup": False, "negation_words": "basic"}
+    _LATER_ATTRIBUTES: ClassVar[dict[str, Any]] = {
+        "markup": False,
+        "negation_words": "basic",
+        "keep_private": True,
+    }
 
     def text_options(self, texts: Sequence[Any] | None) -> TextOptions:
         """Settled on the training texts; with none to go by, as for long texts in both languages."""

@@ -63,6 +63,9 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         "auto" is (1, 2), or 1 if the texts are short.
     per_class : bool, default=False
         Apply `max_features` and `min_count` in each class, and keep what any class keeps.
+    keep_private : bool, default=False
+        Unless True, a feature with part of a long number, a code, an address, a handle or a link is dropped if
+        fewer than three texts have it, so that no one can find it by scoring guesses.
     values : {"presence", "counts", "log"}, default="presence"
         A feature that occurs f times is worth 1, f or ln(1 + f).
     idf : "auto", bool or float, default="auto"
@@ -110,6 +113,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         max_features: int | None = None,
         min_count: str | int | tuple[int, ...] = "auto",
         per_class: bool = False,
+        keep_private: bool = False,
         values: str = "presence",
         idf: str | float = "auto",
         normalize: str | None = "auto",
@@ -131,6 +135,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         self.max_features = max_features
         self.min_count = min_count
         self.per_class = per_class
+        self.keep_private = keep_private
         self.values = values
         self.idf = idf
         self.normalize = normalize

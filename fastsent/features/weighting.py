@@ -8,8 +8,10 @@ from scipy.sparse import csr_matrix
 
 from .._checks import flag, fraction, is_whole, one_of, whole, wrong
 from .._ext.sparse import sum_columns, survey_columns, weigh_rows
-from .counts import PREFIX, Counts, are_late, check_entries, kinds_of
+from .counts import PREFIX, Counts, are_late, check_entries, kinds_of, private_columns
 from .options import LONGEST_NGRAM, VALUES
+
+FEWEST_TEXTS_IF_PRIVATE = 3  # two may be one message, sent twice or quoted
 
 
 class NoFeaturesError(ValueError):
@@ -24,6 +26,7 @@ class WeightingOptions:
     max_features: int | None
     min_count: Any  # a tuple with an entry for each n-gram order, once checked
     per_class: bool
+    keep_private: bool
     values: str
     second_half: float
     idf: float
@@ -39,6 +42,7 @@ class WeightingOptions:
         vars(self).update(
             min_count=tuple(map(int, counts + counts[-1:] * (LONGEST_NGRAM - len(counts)))),
             per_class=flag("per_class", self.per_class),
+            keep_private=flag("keep_private", self.keep_private),
             values=one_of("values", self.values, VALUES),
             second_half=fraction("second_half", self.second_half),
             idf=fraction("idf", self.idf),
@@ -113,6 +117,8 @@ def fit_weighting(
             kept |= _frequent(in_class, least, options.max_features)
     else:
         kept = _frequent(totals, least, options.max_features)
+    if not options.keep_private:
+        kept &= (n_rows >= FEWEST_TEXTS_IF_PRIVATE) | ~private_columns(counts, rows)[columns]
     columns = columns[kept]
     if len(columns) == 0:
         raise NoFeaturesError

@@ -18,7 +18,7 @@ from ..features.weighting import NoFeaturesError
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from ..training.compiling import compile_fit
-from ..training.examples import Corpus, Examples
+from ..training.examples import Corpus
 from ..training.recipe import Recipe
 from ..training.top_features import MOST_TOP_FEATURES, name_top_features
 from ..training.trainer import train
@@ -64,6 +64,9 @@ class Classifier(ClassifierMixin, TextEstimator):
         The fewest occurrences that a feature needs, or one such number for each n-gram order.
     per_class : bool, default=False
         Apply `max_features` and `min_count` in each class, and keep what any class keeps.
+    keep_private : bool, default=False
+        Unless True, a feature with part of a long number, a code, an address, a handle or a link is dropped if
+        fewer than three texts have it, so that no one can find it by scoring guesses.
     values : {"presence", "counts", "log"}, default="presence"
         A feature that occurs f times is worth 1, f or ln(1 + f).
     idf : "auto", bool or float, default="auto"
@@ -147,6 +150,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         max_features: int | None = None,
         min_count: str | int | tuple[int, ...] = "auto",
         per_class: bool = False,
+        keep_private: bool = False,
         values: str = "presence",
         idf: str | float = "auto",
         normalize: str | None = "auto",
@@ -179,6 +183,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         self.max_features = max_features
         self.min_count = min_count
         self.per_class = per_class
+        self.keep_private = keep_private
         self.values = values
         self.idf = idf
         self.normalize = normalize
@@ -223,11 +228,11 @@ class Classifier(ClassifierMixin, TextEstimator):
         count_workers(self.n_jobs)
         classes, codes = encode_labels(y, len(texts))
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
-        examples = Examples.of(np.arange(len(texts)), codes, weights, len(classes))
-        used = [texts[row] for row in examples.rows]
+        used = [texts[row] for row in np.flatnonzero(weights)]
         recipe = self.recipe(are_short(lengths_of(used)), classes)
         extractor = Extractor(self.text_options(used))
         corpus = Corpus(extractor, texts)
+        examples = corpus.examples(np.arange(len(texts)), codes, weights, len(classes))
         fit = dict(train([recipe], corpus, examples)).get(recipe)
         if fit is None:
             raise NoFeaturesError

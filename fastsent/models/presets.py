@@ -13,6 +13,7 @@ _PUBLISHED: dict[str, Any] = {
     "idf": False,
     "normalize": None,
     "min_count": 1,
+    "keep_private": True,
     "C": 1.0,
     "alpha": 1.0,
     "beta": 0.25,

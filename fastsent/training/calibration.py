@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ..scoring.table import MOST_DENSE_SCORES
+from .blas import one_blas_thread
 from .fitting import LinearFit
 from .held_out import HeldOut
 from .linear import LinearOptions
@@ -81,5 +82,6 @@ def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix
         ) * spreads
 
     bounds = [(-FURTHEST_STEP, FURTHEST_STEP)] * len(spreads)
-    best = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
+    with one_blas_thread():
+        best = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
     return layer_at(best.x)._replace(loss=float(best.fun))

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..features.counts import Counts, count_features, without_rare
+from ..features.copies import group_copies, sketch
+from ..features.counts import count_features, without_rare
 from ..features.extractor import Extractor
 from ..features.weighting import Weighting
 
@@ -19,8 +20,18 @@ class Corpus:
 
     def __init__(self, extractor: Extractor, texts: Sequence[Any], least: int = 1) -> None:
         self.text = extractor.options
-        self.all_counts: Counts = count_features(extractor, texts)
-        self.counts = without_rare(self.all_counts, least)
+        self.sketches = sketch(texts)
+        counts = count_features(extractor, texts)
+        self.n_features = np.diff(counts.indptr)  # of each text
+        self.counts = without_rare(counts, least)
+
+    def examples(
+        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, n_classes: int
+    ) -> "Examples":
+        """These rows, but for those of weight 0."""
+        used = np.flatnonzero(weights)
+        groups = group_copies(self.sketches, rows[used])
+        return Examples(rows[used], codes[used], weights[used], groups, n_classes)
 
 
 class Examples(NamedTuple):
@@ -29,15 +40,14 @@ class Examples(NamedTuple):
     rows: np.ndarray
     codes: np.ndarray
     weights: np.ndarray
+    groups: np.ndarray  # the same number for copies of a text
     n_classes: int
 
-    @classmethod
-    def of(cls, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, n_classes: int) -> "Examples":
-        """Without the rows of weight 0."""
-        return cls(rows, codes, weights, n_classes).take(np.flatnonzero(weights))
-
     def take(self, places: np.ndarray) -> "Examples":
-        return Examples(self.rows[places], self.codes[places], self.weights[places], self.n_classes)
+        rows, codes, weights, groups = (
+            array[places] for array in (self.rows, self.codes, self.weights, self.groups)
+        )
+        return Examples(rows, codes, weights, groups, self.n_classes)
 
     @property
     def n_scores(self) -> int:

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
 
-from ..features.counts import originals
 from ..scoring.table import MOST_DENSE_SCORES
 from .examples import Corpus, Examples, Unseen
 from .fitting import fit_candidates
 from .recipe import Candidate
+from .splitting import count_groups, deal_folds
 
 N_FOLDS = 5
 ENOUGH_TEXTS = 4000  # more would not change the calibration
@@ -45,30 +44,28 @@ def hold_out(
     return {
         candidate: HeldOut(held, np.vstack(parts))
         for candidate, parts in margins.items()
-        if len(parts) == len(folds) and len(held.rows)
+        if len(parts) == len(folds)
     }
 
 
 def _folds(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
     """As many as hold out enough texts. A text's copies go where it goes, or it would look easy."""
-    codes, first_copy = examples.codes, originals(corpus.all_counts, examples.rows)
-    distinct = np.unique(first_copy)
-    sizes = np.bincount(codes[distinct], minlength=examples.n_classes)
-    n_folds = int(min(N_FOLDS, np.sort(sizes)[-2]))
+    codes, groups = examples.codes, examples.groups
+    n_groups = count_groups(codes, groups, examples.n_classes)
+    n_folds = int(min(N_FOLDS, np.sort(n_groups)[-2]))
     if n_folds < 2:
         return
     # A class with fewer texts than folds is in every fold's training rows, and is never held out.
-    rare = first_copy[sizes[codes] < n_folds]
-    common = distinct[sizes[codes[distinct]] >= n_folds]
-    share = MOST_ENTRIES / max(1, np.diff(corpus.all_counts.indptr)[examples.rows].sum())
+    fold_of = deal_folds(codes, groups, n_folds, seed)
+    fold_of[np.isin(groups, groups[n_groups[codes] < n_folds])] = -1
+    share = MOST_ENTRIES / max(1, corpus.n_features[examples.rows].sum())
     wanted = ENOUGH_WITH_MANY_CLASSES if examples.n_classes > MOST_DENSE_SCORES else ENOUGH_TEXTS
-    for _, fold in StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(common, codes[common]):
-        is_left_out = np.isin(first_copy, np.setdiff1d(common[fold], rare))
-        kept, left_out = np.flatnonzero(~is_left_out), np.flatnonzero(is_left_out)
+    for fold in range(n_folds):
+        kept, left_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        if len(left_out) == 0 or len(np.unique(codes[kept])) < examples.n_classes:
+            continue
         if share < 1:
-            yield Fold(
-                _sample(kept, codes, share), _sample(left_out, codes, ENOUGH_TEXTS / max(1, len(left_out)))
-            )
+            yield Fold(_sample(kept, codes, share), _sample(left_out, codes, ENOUGH_TEXTS / len(left_out)))
             return
         yield Fold(kept, left_out)
         wanted -= len(left_out)

@@ -306,3 +306,26 @@ def test_the_primal_solver_s_result_does_not_depend_on_blas_threads(monkeypatch)
 def test_a_numpy_seed_is_the_same_as_a_plain_one(corpus):
     plain, numpy = (Classifier(random_state=seed).fit(*corpus) for seed in (3, np.int64(3)))
     assert np.array_equal(plain.coef_, numpy.coef_)
+
+
+@pytest.mark.parametrize("secret", ["my code is {}", "write to ana{}@example.com", "ask @ana{}"])
+@pytest.mark.parametrize("markup", [True, False])
+def test_a_secret_in_one_text_leaves_no_trace(secret, markup, corpus):
+    texts, labels = [*corpus[0], *[secret.format(4821)] * 2], [*corpus[1], *corpus[1][:1] * 2]
+    guesses = [secret.format(number) for number in range(4800, 4900)]
+    scores = Classifier(markup=markup).fit(texts, labels).decision_function(guesses)
+    assert len(np.unique(scores, axis=0)) == 1
+    kept = Classifier(markup=False, keep_private=True).fit(texts, labels).decision_function(guesses)
+    assert kept[:, 0].argmax() == 21
+
+
+def test_a_code_that_many_texts_share_is_learnt():
+    classifier = Classifier().fit(["error 4021", "error 5033"] * 5, ["login", "billing"] * 5)
+    assert classifier.predict(["I get 5033", "I get 4021"]).tolist() == ["billing", "login"]
+
+
+def test_near_copies_do_not_inflate_confidence():
+    texts, labels = generate(200, 40)
+    twice = [*texts, *(f"RT @ana: {text} https://t.co/x" for text in texts)]
+    classifier = Classifier().fit(twice, np.random.default_rng(0).permutation(labels).tolist() * 2)
+    assert classifier.predict_proba(generate(200, 40, seed=1)[0]).max(axis=1).mean() < 0.65

@@ -9,10 +9,12 @@ from fastsent.training.deciding import lowest_cut
 
 
 def lopsided(n_classes, seed):
-    """Hard texts, of which class 0 has ten times as many as any other."""
-    texts, labels = generate(3000 * n_classes, 5, n_classes, seed=seed)
-    rows = [row for row, label in enumerate(labels) if label == "class0" or row // n_classes % 10 == 0]
-    return [texts[row] for row in rows], np.array(labels)[rows]
+    """Each class leans a little to words of its own, and the first has ten times as many texts as any other."""
+    rng, words = np.random.default_rng(seed), np.array([f"q{a}{b}" for a in "bcdfg" for b in "aeiouy"])
+    codes = rng.permutation(np.repeat(np.arange(n_classes), [1200, 120, 120][:n_classes]))
+    picks = rng.integers(30, size=(len(codes), 8))
+    picks = np.where(rng.random(picks.shape) < 0.25, picks % 10 + 10 * codes[:, None], picks)
+    return [" ".join(row) for row in words[picks]], np.char.add("class", codes.astype(str))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
