@@ -8,22 +8,17 @@ from threadpoolctl import ThreadpoolController
 
 from .._forking import IMPORTING
 
-_thread_pools = cache(ThreadpoolController)
-_limit, _n_holders = ExitStack(), 0
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The setting belongs to the process, so the first thread to come sets it and the last to go restores it."""
-    global _n_holders
-    with IMPORTING:  # finding the libraries takes the dynamic loader's lock
-        if _n_holders == 0:
-            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        _n_holders += 1
-    try:
+    """The setting belongs to the process. A thread that finds it at 1 leaves it alone, or it would "restore" that."""
+    with ExitStack() as stack:
+        with IMPORTING:  # finding the libraries takes the dynamic loader's lock
+            if any(library.num_threads > 1 for library in _libraries().lib_controllers):
+                stack.enter_context(_libraries().limit(limits=1))
         yield
-    finally:
-        with IMPORTING:
-            _n_holders -= 1
-            if _n_holders == 0:
-                _limit.close()

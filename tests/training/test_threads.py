@@ -46,7 +46,7 @@ def test_blas_threads_are_restored_whichever_thread_leaves_last():
         with one_blas_thread():
             thread.start()
             entered.wait()
-        during = counts()
+            during = counts()
         released.set()
         thread.join()
         assert (during, counts()) == ({1}, {2})
