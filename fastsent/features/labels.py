@@ -1,5 +1,6 @@
 """Check training labels and number their classes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def encode_labels(labels: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
         or len(types) > 1
         or (types == {str} and not all(map(str.strip, values)))
     ):
-        values = _plain(values)
+        values = plain_labels(values, range(len(values)))
     classes = sorted(set(values))
     if len(classes) == 1:
         raise ValueError(f"Every text has the label {classes[0]!r}: that is one class, and two are needed.")
@@ -47,10 +48,10 @@ def encode_labels(labels: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
     return label_array(classes), np.fromiter(map(index.__getitem__, values), np.int64, n_texts)
 
 
-def _plain(values: list[Any]) -> list[Any]:
-    """The labels as Python values of one type; whole numbers among floats become floats."""
+def plain_labels(values: list[Any], rows: Sequence[int]) -> list[Any]:
+    """The labels as Python values of one type; whole numbers among floats become floats. Errors name `rows`."""
     plain, first = [], None
-    for row, value in enumerate(values):
+    for row, value in zip(rows, values, strict=True):
         value = value.item() if isinstance(value, np.generic) else value
         if is_missing(value) or (isinstance(value, str) and not value.strip()):
             raise ValueError(f"labels[{row}] is missing ({value!r}); label that text or leave it out.")
@@ -60,7 +61,7 @@ def _plain(values: list[Any]) -> list[Any]:
         first = first or kind
         if kind is not first and {kind, first} != {int, float}:
             raise TypeError(
-                f"labels[{row}] is {value!r} but labels[0] is {values[0]!r}; use one type for all."
+                f"labels[{row}] is {value!r} but labels[{rows[0]}] is {values[0]!r}; use one type for all."
             )
         plain.append(str.__str__(value) if kind is str else kind(value))
     return list(map(float, plain)) if float in map(type, plain) else plain

@@ -1,0 +1,91 @@
+"""Check training labels of which a text may have several, and number them."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+
+from .._batches import as_list
+from .labels import MOST_CLASSES, label_array, plain_labels
+
+_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+
+
+def has_several_labels(labels: Any) -> bool:
+    """Whether this is an indicator matrix, or has a collection of labels for each text. It is not consumed."""
+    if _is_matrix(labels):
+        return labels.shape[1] > 1
+    return isinstance(labels, list) and bool(labels) and isinstance(labels[0], _COLLECTIONS)
+
+
+def as_labels(labels: Any) -> Any:
+    """A column as a list, so that it can be read twice. A matrix stays as it is."""
+    return labels if labels is None or _is_matrix(labels) else as_list(labels, "labels")
+
+
+def encode_tags(labels: Any, n_texts: int) -> tuple[np.ndarray, csr_array]:
+    """The sorted labels, and booleans of shape (n_texts, n_labels). A matrix's labels are its columns' numbers or names."""
+    if labels is None:
+        raise ValueError(
+            "Training requires y to be passed, but the target y is None; give each text its labels."
+        )
+    labels = as_labels(labels)
+    classes, indicator = _from_matrix(labels) if _is_matrix(labels) else _from_collections(labels)
+    if indicator.shape[0] != n_texts:
+        raise ValueError(f"There are {n_texts:,} texts but labels for {indicator.shape[0]:,}.")
+    if len(classes) > MOST_CLASSES:
+        raise ValueError(
+            f"There are {len(classes):,} different labels, but there may be at most {MOST_CLASSES:,}."
+        )
+    return classes, indicator
+
+
+def indicator_of(codes: list[list[int]], n_classes: int) -> csr_array:
+    """From the numbers of each text's labels."""
+    indptr = np.cumsum([0, *map(len, codes)])
+    columns = np.array([code for own in codes for code in own], np.int64)
+    indicator = csr_array((np.ones(len(columns), bool), columns, indptr), (len(codes), n_classes))
+    indicator.sum_duplicates()
+    return indicator
+
+
+def tuples_of(indicator: csr_array, classes: np.ndarray) -> np.ndarray:
+    """Each text's labels as a tuple, in an array of objects."""
+    labels, bounds = tuple(classes[indicator.indices].tolist()), indicator.indptr.tolist()
+    return np.fromiter(map(labels.__getitem__, map(slice, bounds, bounds[1:])), object, len(bounds) - 1)
+
+
+def _is_matrix(labels: Any) -> bool:
+    return len(getattr(labels, "shape", ())) == 2
+
+
+def _from_matrix(matrix: Any) -> tuple[np.ndarray, csr_array]:
+    names = list(getattr(matrix, "column_names", getattr(matrix, "columns", range(matrix.shape[1]))))
+    values = matrix.tocsr().data if issparse(matrix) else (matrix := np.asarray(matrix))
+    if not np.isin(values, (0, 1)).all():
+        raise ValueError(
+            "labels is a matrix, so it must hold only 0 and 1; or give a list of labels for each text."
+        )
+    if len(set(names)) < len(names):
+        raise ValueError("Two columns of labels have the same name.")
+    order = sorted(range(len(names)), key=names.__getitem__)
+    indicator = csr_array(matrix != 0)[:, order]
+    indicator.sort_indices()
+    return label_array(sorted(names)), indicator
+
+
+def _from_collections(labels: list[Any]) -> tuple[np.ndarray, csr_array]:
+    for row, own in enumerate(labels):
+        if not isinstance(own, _COLLECTIONS):
+            raise TypeError(
+                f"labels[{row}] is {own!r}, but each text needs a list of labels, which may be empty."
+            )
+    flat = [label for own in labels for label in own]
+    if len(set(map(len, labels))) == 1 and len(labels[0]) > 1 and all(label in (0, 1) for label in flat):
+        return _from_matrix(np.array(labels))  # as lists of labels, these would say nothing
+    rows = [row for row, own in enumerate(labels) for _ in own]
+    classes = sorted(set(plain_labels(flat, rows)))
+    code_of = {label: code for code, label in enumerate(classes)}
+    return label_array(classes), indicator_of(
+        [[code_of[label] for label in own] for own in labels], len(classes)
+    )
