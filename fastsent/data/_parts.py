@@ -38,6 +38,11 @@ def _is_part(path: tuple[str, ...]) -> bool:
     return format is not None and (format.is_exact or all("=" in folder for folder in path[:-1]))
 
 
+def _partitions(path: tuple[str, ...]) -> dict[str, str | None]:
+    pairs = (folder.split("=", 1) for folder in path[:-1] if "=" in folder)
+    return {unquote(key): None if value == _NO_PARTITION else unquote(value) for key, value in pairs}
+
+
 def parts_of(path: str) -> list[Part]:
     """The tables in a folder that holds nothing else; or the file, or folder of texts, itself."""
     if path == "-" or not os.path.isdir(path) or not all(map(_is_part, files_in(path))):
@@ -47,9 +52,9 @@ def parts_of(path: str) -> list[Part]:
             f"{path} is a Delta or Hudi table, whose parts hold deleted rows too; export it first"
         )
     files = list(files_in(path))
-    named = [dict(map(unquote, f.split("=", 1)) for f in file[:-1] if "=" in f) for file in files]  # type: ignore[misc]
+    named = list(map(_partitions, files))
     columns = {
-        key: _typed([None if (value := each.get(key)) == _NO_PARTITION else value for each in named])
+        key: _typed([each.get(key) for each in named])
         for key in dict.fromkeys(key for each in named for key in each)
     }
     parts = [

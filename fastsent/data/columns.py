@@ -48,10 +48,10 @@ SAMPLE_ROWS = 1000
 _LETTER = re.compile(r"[^\W\d_]")
 _TWO_WORDS = re.compile(r"[^\W\d_]\S*+\s.*?[^\W\d_]", re.DOTALL)
 _FLAGS = _names("0 1 0.0 1.0 true false True False TRUE FALSE")
-_DATE_WORDS = """jan(uary?)? feb(ruary?)? mar(ch|t)? april apr ma[yj] jun[ei]? jul[yi]? a[uv]g(ust)? sept?(emb[ea]r)?
-o[ck]t(ob[ea]r)? nov(emb[ea]r)? dec(emb[ea]r)? (mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?
-st nd rd th at of am pm t z utc gmt [a-z]{1,2}[sd]t [cew]et godine"""
-_DATE = re.compile(rf"(?=.*\d)(?:[\d\W]++|(?:{'|'.join(_DATE_WORDS.split())})(?![^\W\d]))++", re.IGNORECASE)
+_DATE_WORDS = _names("""jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july
+august september october november december januar februar mart maj avgust septembar oktobar novembar decembar
+mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday
+st nd rd th at u am pm t z utc gmt est edt cst cdt mst mdt pst pdt bst cet cest ist godine""")
 
 
 def tidy(cell: str) -> str:
@@ -83,7 +83,9 @@ def has_letters(cell: str) -> bool:
 
 def is_date(cell: str) -> bool:
     """Whether a cell holds digits, and no words but those of dates and times."""
-    return len(cell) < 60 and bool(_DATE.fullmatch(cell))
+    if len(cell) > 60 or not any(map(str.isdigit, cell)):
+        return False
+    return _DATE_WORDS.issuperset(re.findall(r"[^\W\d_]+", cell.casefold()))
 
 
 def is_prose(cells: list[str]) -> bool:

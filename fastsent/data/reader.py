@@ -236,7 +236,7 @@ class TableReader:
             elif format.read_first and (first := function(format.read_first)(self._source)) is not None:
                 with suppress(ValueError):  # then all the records are seen first
                     columns = text_columns(first, text)
-                    read = format.read_through if passes_through and self._is_single else read
+                    read = str(format.read_through) if passes_through and self._is_single else read
             stream = TextStream(self._batches(read), self, text, columns)
         self.require(stream.columns)
         if len(stream.names) > 1 or not format.text_column:
