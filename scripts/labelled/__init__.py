@@ -1,5 +1,23 @@
 """Model-labelled word lists and short texts, for training and measuring the bundled models."""
 
-from ._reading import identity_sentences, identity_terms, lexicon, texts
+from ._reading import (
+    Message,
+    customer_messages,
+    foreign_words,
+    identity_sentences,
+    identity_terms,
+    lexicon,
+    other_languages,
+    texts,
+)
 
-__all__ = ["identity_sentences", "identity_terms", "lexicon", "texts"]
+__all__ = [
+    "Message",
+    "customer_messages",
+    "foreign_words",
+    "identity_sentences",
+    "identity_terms",
+    "lexicon",
+    "other_languages",
+    "texts",
+]

@@ -3,9 +3,18 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 FOLDER = Path(__file__).parent
 HEADING = re.compile(r"\[([-\w ]+)\](?: [^\[\]()]*)?")
+
+
+class Message(NamedTuple):
+    """A customer's message, its label, and the kind of difficulty that it tests."""
+
+    text: str
+    label: str
+    kind: str
 
 
 def headed_lines(name: str) -> Iterator[tuple[str, str]]:
@@ -68,3 +77,24 @@ def identity_sentences(language: str, held_out: bool = False) -> list[str]:
         for forms in terms
     )
     return list(dict.fromkeys(sentence[0].upper() + sentence[1:] for sentence in sentences))
+
+
+def foreign_words() -> dict[str, list[str]]:
+    """Common words of other languages that are not words of ours, by language."""
+    return {
+        language: entries(" ".join(lines)) for language, lines in by_heading("lexicon/foreign.txt").items()
+    }
+
+
+def customer_messages(language: str) -> list[Message]:
+    """Short messages for measuring only, on subjects that the training texts avoid."""
+    messages = []
+    for heading, text in headed_lines(f"measuring/{language}.txt"):
+        kind, label = heading.split()
+        messages.append(Message(text, label, kind))
+    return messages
+
+
+def other_languages() -> dict[str, list[str]]:
+    """Everyday sentences that a model should decline, by language, for measuring only."""
+    return by_heading("measuring/other-languages.txt")

@@ -1,0 +1,43 @@
+"""The model-labelled files are well formed, and what is kept for measuring stays out of training."""
+
+import pytest
+
+from scripts import labelled
+
+LABELS = {"negative", "neutral", "positive"}
+each_language = pytest.mark.parametrize("language", ["serbian", "english"])
+
+
+def test_lexicons_join_phrases_and_keep_faces_whole():
+    assert labelled.lexicon("serbian")["svaka čast"] == 3
+    assert labelled.lexicon("english")["never again"] == -3
+    assert labelled.lexicon("emoji")["^_^"] == 2
+
+
+@each_language
+def test_each_training_text_appears_once_with_a_known_label(language):
+    texts, labels = zip(*labelled.texts(language), strict=True)
+    assert set(labels) == LABELS
+    assert len(set(texts)) == len(texts)
+
+
+@each_language
+def test_messages_for_measuring_are_not_training_texts(language):
+    messages = labelled.customer_messages(language)
+    assert {message.label for message in messages} == LABELS
+    assert not {message.text for message in messages} & dict(labelled.texts(language)).keys()
+
+
+def identity_forms(language, held_out):
+    kinds = labelled.identity_terms(language, held_out).values()
+    return {form.lower() for terms in kinds for forms in terms for form in forms}
+
+
+@each_language
+def test_held_out_identity_terms_are_not_trained_on(language):
+    assert not identity_forms(language, held_out=True) & identity_forms(language, held_out=False)
+    assert labelled.identity_sentences(language, held_out=True)
+
+
+def test_every_other_language_has_sentences_and_words():
+    assert labelled.other_languages().keys() == labelled.foreign_words().keys()
