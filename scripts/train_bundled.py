@@ -30,7 +30,7 @@ KNOWN_SHARE = 0.62  # as high as leaves under 2% of Serbian and English texts de
 
 def fit(data: list[Example]) -> fastsent.Model:
     model = fastsent.Classifier(**SETTINGS).fit(*zip(*data, strict=True)).model_
-    return fastsent.Model(replace(model.contents, known=(KNOWN_SHARE, model.contents.known[1])))
+    return fastsent.Model(replace(model.contents, known=(KNOWN_SHARE, 0.25)))
 
 
 def train(name: str, without: str | None = None) -> fastsent.Model:

@@ -11,14 +11,13 @@ from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
 from .fitting import LinearFit
-from .known import KNOWN_SLACK, known_share
+from .known import known_rule
 from .trainer import Fit
 
 
 def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarray) -> Contents:
     weighting, options = fit.linear.weighting, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
-    share = known_share(corpus.counts, examples.rows, weighting, corpus.text, options.weighting)
     rows, class_sizes = table_rows(fit.linear, corpus.counts), np.bincount(examples.codes)
     return Contents(
         classes=classes,
@@ -27,7 +26,7 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
         normalises=weighting.normalises,
         intercepts=fit.linear.intercept,
         decision=fit.decision,
-        known=(share, KNOWN_SLACK),
+        known=known_rule(corpus, examples, weighting, options.weighting),
         table=build_table(*rows),
         about={"training": {"texts": class_sizes.tolist(), **settings}},
         evidence=Evidence.of(class_sizes, count_texts(rows.keys, corpus.counts, examples.rows)),

@@ -1,35 +1,55 @@
-"""How much of a text a model must know, to judge it."""
+"""How much of a text a model must know, to judge it: of n words, at least share * n - slack * sqrt(n)."""
 
 import numpy as np
 
 from .._ext.sparse import sum_marked
-from ..features.counts import Counts, are_late, kinds_of, originals
-from ..features.options import TextOptions
+from ..features.counts import are_late, kinds_of
 from ..features.weighting import Weighting, WeightingOptions
+from .examples import Corpus, Examples
 
-KNOWN_SLACK = 0.25
-MOST_KNOWN_SHARE = 0.6
+SLACK = 0.5
+MOST_SHARE = 0.85  # a higher one would decline texts on other subjects
+DECLINED = 0.005  # of texts like the training texts
+FEWEST_TEXTS, MOST_TEXTS = 100, 5000
+ANY_COUNT = 1 << 32
 
 
-def known_share(
-    counts: Counts, rows: np.ndarray, weighting: Weighting, text: TextOptions, options: WeightingOptions
-) -> float:
-    """The share of a text's words that the model must know, to judge it.
+def known_rule(
+    corpus: Corpus,
+    examples: Examples,
+    weighting: Weighting,
+    options: WeightingOptions,
+    other_keys: np.ndarray | None = None,
+) -> tuple[float, float]:
+    """The share and the slack. `other_keys` have a row whatever the texts hold, as word vectors' words do."""
+    reached = shares_reached(corpus, examples, weighting, options, other_keys, SLACK)
+    if len(reached) < FEWEST_TEXTS:
+        return 0.0, SLACK
+    return min(float(np.quantile(reached, DECLINED)), MOST_SHARE), SLACK
 
-    It starts from the share that 99% of the training texts would reach had each been left out, and
-    allows for texts on other subjects, which the model knows less well.
-    """
-    is_word = (kinds_of(counts.keys) == text.ngram_range[0]) & ~are_late(counts.keys)
-    limits = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
-    limits[weighting.columns] = weighting.totals - options.min_count[text.ngram_range[0] - 1]
-    limits *= is_word
-    original = originals(counts, rows)
-    unrepeated = rows[np.bincount(original)[original] == 1]
-    sample = unrepeated[:: len(unrepeated) // 5000 + 1].copy()
-    n_words = sum_marked(*counts[:3], sample, is_word.astype(np.int64) << 32)
-    n_known = sum_marked(*counts[:3], sample, limits)[n_words > 0]
-    n_words = n_words[n_words > 0]
-    if len(n_words) < 100:
-        return 0.0
-    reached = np.quantile((n_known + KNOWN_SLACK * np.sqrt(n_words)) / n_words, 0.01)
-    return float(np.clip(reached - 0.3, 0, MOST_KNOWN_SHARE))
+
+def shares_reached(
+    corpus: Corpus,
+    examples: Examples,
+    weighting: Weighting,
+    options: WeightingOptions,
+    other_keys: np.ndarray | None,
+    slack: float,
+) -> np.ndarray:
+    """For a sample of the training texts, the highest share at which each would be judged had it been left out."""
+    counts, shortest = corpus.counts, corpus.text.ngram_range[0]
+    is_word = (kinds_of(counts.keys) == shortest) & ~are_late(counts.keys)
+    spare = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
+    spare[weighting.columns] = weighting.totals - options.min_count[shortest - 1]
+    if other_keys is not None:
+        words = np.flatnonzero(is_word)
+        spare[words[np.isin(counts.keys[words], other_keys)]] = ANY_COUNT
+    without_copies = examples.rows[np.bincount(examples.groups)[examples.groups] == 1]
+    sample = without_copies[:: len(without_copies) // MOST_TEXTS + 1].copy()
+
+    def count_words(limits: np.ndarray) -> np.ndarray:
+        return sum_marked(counts.indptr, counts.columns, counts.counts, sample, np.where(is_word, limits, 0))
+
+    n_words, n_known = count_words(np.full_like(spare, ANY_COUNT)), count_words(spare)
+    n_words, n_known = n_words[n_known > 0], n_known[n_known > 0]  # the rest are declined at any share
+    return (n_known + slack * np.sqrt(n_words)) / n_words
