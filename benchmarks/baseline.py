@@ -14,9 +14,9 @@ from unicodedata import category, normalize
 
 from fastsent.language.alphabet import TYPOGRAPHY, UNSPACED
 
+from .baseline_markup import PUNCTUATION, SENTENCE_BREAK, SYMBOL, read_markup
+
 PREFIX = "prefix"
-# Lone surrogates, which a normalised text never holds, stand for the tags on punctuation and symbols.
-PUNCTUATION, SYMBOL = "\udcf8", "\udcf9"
 WORD = rf"[^\x00-\x20\x7f{re.escape(string.punctuation)}]"
 EMOTICON = rf"[:;=][-']?(?:\)+|\(+|(?P<mouth>[][dDpPoO/\\|*])(?P=mouth)*+(?!{WORD}))|</?3(?!{WORD})"
 WEKA_MARKS = ".,;:'\"()?!"
@@ -49,7 +49,7 @@ def set_apart(character, is_weka):
     kind, code = category(character), ord(character)
     if kind == "Cf" or 0xFE00 <= code <= 0xFE0F:
         return ""
-    if kind in ("Zs", "Zl", "Zp", "Cc"):
+    if kind in ("Zs", "Zl", "Zp", "Cc") and code >= 128:
         return " "
     if kind == "Cs":
         character, kind = "\ufffd", "Po"
@@ -161,7 +161,9 @@ class Features:
             return token, (), False, False
         if not self.is_weka:
             token = STRETCHED.sub(r"\1\2", token)
-        if token[0] in (WEKA_MARKS if self.is_weka else string.punctuation + PUNCTUATION + SYMBOL):
+        if token[0] in (
+            WEKA_MARKS + PUNCTUATION if self.is_weka else string.punctuation + PUNCTUATION + SYMBOL
+        ):
             return token, (), False, True
         stem = self.stem(token)
         prefixes = tuple(stem[:length] for length in self.options.prefixes if len(stem) >= length)
@@ -169,14 +171,18 @@ class Features:
 
     def __call__(self, text):
         """Counters of the features in the whole text and in its second half."""
-        tokens = TOKEN[self.options.tokenizer].findall(self.normalise(text))
+        text = read_markup(text, self.normalise) if self.options.markup else self.normalise(text)
+        tokens, sentence_starts = [], set()
+        for sentence in text.split(SENTENCE_BREAK) if self.options.markup else [text]:
+            sentence_starts.add(len(tokens))
+            tokens += TOKEN[self.options.tokenizer].findall(sentence)
         half = len(tokens) // 2 if self.options.second_half else len(tokens)
         words, features, left, n_early = [], [], 0, 0
         for position, (token, _) in enumerate(tokens):
             stem, prefixes, negates, ends_scope = self.analyse(token)
-            if ends_scope:
+            if ends_scope or position in sentence_starts:
                 left = 0
-                if self.is_weka and token in WEKA_MARKS:
+                if self.is_weka and token[0] in WEKA_MARKS + PUNCTUATION:
                     continue
             words.append((stem, left > 0))
             features += [(PREFIX, prefix, left > 0) for prefix in prefixes]

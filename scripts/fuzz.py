@@ -1,6 +1,6 @@
-"""Feed mutated input to the tokeniser, the model loader or a parser. Run it on a sanitised build.
+"""Feed mutated input to the tokeniser, the markup reader, the model loader or a parser. Run it on a sanitised build.
 
-    .ci/sanitised python -m scripts.fuzz {text,model,rules,delimited,arff,lines} SECONDS [SEED]
+    .ci/sanitised python -m scripts.fuzz {text,markup,model,rules,delimited,arff,lines} SECONDS [SEED]
 
 Input that raises anything but a ValueError, or gives a wrong answer, is printed, and the run stops.
 """
@@ -23,6 +23,7 @@ from benchmarks.generated import generate
 from fastsent.scoring import format
 from fastsent.scoring.decision import Decision
 from fastsent.scoring.table import unpack_table
+from tests.features import test_markup
 from tests.features.test_features import PIECES, SETTINGS, compiled, expected
 from tests.scoring.test_model_file import sealed, split
 
@@ -81,6 +82,20 @@ def text_target() -> Target:
         )
         data = mutated(text.encode(errors="surrogatepass"), chance)
         assert np.isfinite(model.scores(pa.array([data]).view(pa.string()))).all(), data
+
+    return once
+
+
+def markup_target() -> Target:
+    def once(chance: random.Random) -> None:
+        # A few kinds of piece at a time, so that they often make whole tags, links and pairs of marks.
+        pieces = [*chance.sample(test_markup.PIECES, chance.randint(2, 20)), any_text(chance)[:2]]
+        text = "".join(chance.choices(pieces, k=int(2 ** chance.uniform(0, 7))))
+        name, level = chance.choice(["words", "pairs", "weka"]), chance.randrange(3)
+        assert test_markup.compiled([text], name, level) == test_markup.expected(text, name), (text, name)
+        assert all(source for _, source in test_markup.located(text)), text
+        data = mutated(text.encode(errors="surrogatepass"), chance)
+        test_markup.compiled(pa.array([data]).view(pa.string()), name, level)
 
     return once
 
@@ -146,7 +161,13 @@ def rules_target() -> Target:
 def main(target: str, seconds: str, seed: str = "0") -> None:
     from .fuzz_files import TARGETS
 
-    once = {"text": text_target, "model": model_target, "rules": rules_target, **TARGETS}[target]()
+    once = {
+        "text": text_target,
+        "markup": markup_target,
+        "model": model_target,
+        "rules": rules_target,
+        **TARGETS,
+    }[target]()
     end = time.process_time() + float(seconds)
     for case in itertools.count(int(seed)):
         if time.process_time() > end:

@@ -1,6 +1,6 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from .batch cimport Text
+from .batch cimport UCS2, UCS4, Text
 from .common cimport Buffer
 
 # Bytes that UTF-8 never uses, put before a character outside ASCII that is a token by itself.
@@ -18,6 +18,10 @@ cdef struct Cluster:
     uint8_t spelling[55]
 
 
+cdef struct Piece:  # characters of the source, and where their spelling ends in `out`
+    Py_ssize_t start, end, spelling_end
+
+
 cdef class CharacterTable:
     cdef uint64_t* entries
     cdef object spell
@@ -31,13 +35,38 @@ cdef class CharacterTable:
 cdef class Normaliser:
     cdef CharacterTable table
     cdef Cluster* clusters
+    cdef Text source  # the last text, decoded if it was UTF-8
     cdef Buffer decoded
     cdef Buffer out  # the last text, followed by PADDING spaces
     cdef Py_ssize_t length
     cdef bint marks_sentences  # whether a SENTENCE_BREAK in `out` is more than a space
+    cdef bint traces  # whether to keep the `pieces`, in order
+    cdef Buffer pieces
+    cdef Py_ssize_t n_pieces
 
     cdef int run(self, const Text* text) except -1 nogil
-    cdef list cluster_ends(self, str text)
+    cdef int trace(self, const Text* text) except -1
+    cdef const Piece* piece_at(self, Py_ssize_t offset) noexcept nogil
+    # For a subclass, which overrides `read` and appends to `out` with the other three.
+    cdef int read(self) except -1 nogil
+    cdef int spell(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int spell_as(self, uint32_t character, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int write(
+        self, const uint8_t* spelling, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end
+    ) except -1 nogil
+
+
+cdef inline int width_of(const Text* source) noexcept nogil:
+    return 2 if source.storage == UCS2 else 4 if source.storage == UCS4 else 1
+
+
+cdef inline uint32_t character_at(const Text* source, Py_ssize_t at) noexcept nogil:
+    """0 before the start and past the end."""
+    if <size_t>at >= <size_t>source.length:
+        return 0
+    if source.storage == UCS2:
+        return (<const uint16_t*>source.data)[at]
+    return (<const uint32_t*>source.data)[at] if source.storage == UCS4 else (<const uint8_t*>source.data)[at]
 
 
 cdef inline bint starts_sentence(const uint8_t* token) noexcept nogil:

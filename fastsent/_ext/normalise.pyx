@@ -5,11 +5,10 @@ distinct character, and once for each base character with combining marks (a clu
 """
 cimport cython
 from cpython.unicode cimport PyUnicode_FromKindAndData
-from libc.stdint cimport uint16_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from .batch cimport ASCII, LATIN1, UCS2, UCS4, UTF8
+from .batch cimport ASCII, UTF8
 from .common cimport PADDING, load, mix, rarely, reserve, zeroed
 
 
@@ -67,48 +66,96 @@ cdef inline uint64_t entry_of(CharacterTable table, uint32_t character) except 0
 cdef class Normaliser:
     """One thread's buffers."""
 
-    def __cinit__(self, CharacterTable table):
+    def __cinit__(self, CharacterTable table not None, *arguments_of_subclass):
         self.table = table
 
     def __dealloc__(self):
         free(self.clusters)
         free(self.decoded.data)
         free(self.out.data)
+        free(self.pieces.data)
 
     cdef int run(self, const Text* text) except -1 nogil:
         cdef const uint8_t* data = <const uint8_t*>text.data
-        cdef Py_ssize_t length = text.length
+        self.source = text[0]
+        if text.storage == UTF8 and is_ascii(data, text.length):
+            self.source.storage = ASCII
+        elif text.storage == UTF8:
+            reserve(&self.decoded, text.length * sizeof(uint32_t))
+            self.source = Text(self.decoded.data, decode(data, text.length, <uint32_t*>self.decoded.data), UCS4)
         self.length = 0
-        if self.table.keeps_ascii and (
-            text.storage == ASCII or text.storage == UTF8 and is_ascii(data, length)
-        ):
-            reserve(&self.out, length + PADDING)
-            copy_ascii(data, length, self.table.case_bit, self.out.data)
-            self.length = length
-        elif text.storage == ASCII or text.storage == LATIN1:
-            respell(self, data, length)
-        elif text.storage == UCS2:
-            respell(self, <const uint16_t*>data, length)
-        elif text.storage == UCS4:
-            respell(self, <const uint32_t*>data, length)
-        else:
-            reserve(&self.decoded, length * sizeof(uint32_t))
-            length = decode(data, length, <uint32_t*>self.decoded.data)
-            respell(self, <const uint32_t*>self.decoded.data, length)
+        self.read()
         reserve(&self.out, self.length + PADDING)
         memset(self.out.data + self.length, 32, PADDING)
         return 0
 
-    cdef list cluster_ends(self, str text):
-        """Where each cluster ends, in the text and in its normalised form. Overwrites the last text."""
-        cdef bytes wide = text.encode("utf-32-le", "surrogatepass")
-        cdef Py_ssize_t end = 0
-        ends = []
-        self.length = 0
-        while end < len(text):
-            end = respell_cluster(self, <const uint32_t*><const char*>wide, end, len(text))
-            ends.append((end, self.length))
-        return ends
+    cdef int trace(self, const Text* text) except -1:
+        """As `run`, but slowly, so that `piece_at` can lead back into the text."""
+        self.traces, self.n_pieces = True, 0
+        try:
+            return self.run(text)
+        finally:
+            self.traces = False
+
+    cdef const Piece* piece_at(self, Py_ssize_t offset) noexcept nogil:
+        """The piece of the last traced text that this byte of `out` came from."""
+        cdef const Piece* pieces = <const Piece*>self.pieces.data
+        cdef Py_ssize_t low = 0, high = self.n_pieces - 1, middle
+        while low < high:
+            middle = (low + high) // 2
+            if pieces[middle].spelling_end > offset:
+                high = middle
+            else:
+                low = middle + 1
+        return pieces + low
+
+    cdef int read(self) except -1 nogil:
+        return self.spell(0, self.source.length)
+
+    cdef int spell(self, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+        """Append these characters of the source."""
+        cdef const uint8_t* narrow = <const uint8_t*>self.source.data
+        if self.source.storage == UCS2:
+            return spell_units(self, <const uint16_t*>self.source.data, start, end)
+        if self.source.storage == UCS4:
+            return spell_units(self, <const uint32_t*>self.source.data, start, end)
+        if self.source.storage != ASCII or not self.table.keeps_ascii or self.traces:
+            return spell_units(self, narrow, start, end)
+        reserve(&self.out, self.length + end - start + PADDING)
+        copy_ascii(narrow + start, end - start, self.table.case_bit, self.out.data + self.length)
+        self.length += end - start
+        return 0
+
+    cdef int spell_as(self, uint32_t character, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+        """Append one character in place of these."""
+        respell_cluster(self, &character, 0, 1)
+        return note_piece(self, start, end)
+
+    cdef int write(
+        self, const uint8_t* spelling, Py_ssize_t length, Py_ssize_t start, Py_ssize_t end
+    ) except -1 nogil:
+        """Append bytes that are already normalised, in place of these characters."""
+        append(self, spelling, length)
+        return note_piece(self, start, end)
+
+
+cdef inline int spell_units(Normaliser self, const unit* text, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+    cdef Py_ssize_t cluster_end
+    if not self.traces:
+        return respell(self, text + start, end - start)
+    while start < end:
+        cluster_end = respell_cluster(self, text, start, end)
+        note_piece(self, start, cluster_end)
+        start = cluster_end
+    return 0
+
+
+cdef inline int note_piece(Normaliser self, Py_ssize_t start, Py_ssize_t end) except -1 nogil:
+    if rarely(self.traces):
+        reserve(&self.pieces, (self.n_pieces + 1) * sizeof(Piece))
+        (<Piece*>self.pieces.data)[self.n_pieces] = Piece(start, end, self.length)
+        self.n_pieces += 1
+    return 0
 
 
 cdef inline bint is_ascii(const uint8_t* data, Py_ssize_t length) noexcept nogil:

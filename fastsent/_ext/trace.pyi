@@ -5,7 +5,7 @@ from .generator import Generator
 from .vocabulary import Vocabulary
 
 def locate_features(
-    generator: Generator, batch: Batch, text: str
+    generator: Generator, batch: Batch
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]: ...
 def name_features(
     generator: Generator, batch: Batch, vocabulary: Vocabulary, names: bytearray, bounds: np.ndarray

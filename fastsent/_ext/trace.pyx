@@ -46,20 +46,21 @@ cdef class Locator(Tracer):
     cdef list occurrences
 
     cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
-        start = self.generator.splitter.starts[self.tokens[order - 1]]
-        self.occurrences.append((key, start, self.generator.splitter.ends[self.tokens[0]], is_late))
+        cdef Generator generator = self.generator
+        start = generator.normaliser.piece_at(generator.splitter.starts[self.tokens[order - 1]]).start
+        end = generator.normaliser.piece_at(generator.splitter.ends[self.tokens[0]] - 1).end
+        self.occurrences.append((key, start, end, is_late))
         return 0
 
 
-def locate_features(Generator generator, Batch batch, str text):
-    """For a batch of this one text: each occurrence's key, start and end in the text, and whether it is late."""
+def locate_features(Generator generator, Batch batch):
+    """For a batch of one text: each occurrence's key, start and end in the text, and whether it is late."""
     cdef Locator locator = Locator()
     locator.generator, locator.occurrences = generator, []
+    generator.normaliser.trace(&batch.texts[0])
     locator.walk(&batch.texts[0])
     keys, starts, ends, are_late = np.array(locator.occurrences, np.uint64).reshape(-1, 4).T
-    in_text, normalised = np.array([(0, 0), *generator.normaliser.cluster_ends(text)], np.uint64).T
-    starts = in_text[np.searchsorted(normalised, starts, "right") - 1].astype(np.int64)
-    return keys, starts, in_text[np.searchsorted(normalised, ends)].astype(np.int64), are_late.astype(bool)
+    return keys, starts.astype(np.int64), ends.astype(np.int64), are_late.astype(bool)
 
 
 cdef class Namer(Tracer):

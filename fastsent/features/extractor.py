@@ -7,8 +7,10 @@ from weakref import WeakSet
 
 from .._ext.generator import BEST_LEVEL, Generator
 from .._ext.lexicon import ENDS_SCOPE, NEGATES
+from .._ext.markup import MarkupReader
 from .._ext.normalise import Normaliser
 from ..language.alphabet import alphabet_of
+from ..language.markup import syntax
 from ..language.rules import compile_rules, compile_words
 from .options import TextOptions
 
@@ -48,7 +50,7 @@ class Extractor:
         """The first four word caches take 4 MB each, and later ones 1 MB, so that many threads stay small."""
         options = self.options
         generator = Generator(
-            normaliser=Normaliser(self._alphabet.table),
+            normaliser=self._new_normaliser(),
             marks=MARKS[options.tokenizer],
             is_weka=options.tokenizer == "weka",
             stemmer=self._stemmer,
@@ -62,6 +64,12 @@ class Extractor:
         )
         self._alive.add(generator)
         return generator
+
+    def _new_normaliser(self) -> Normaliser:
+        characters = self._alphabet.table
+        return (
+            MarkupReader(characters, syntax(), self._level) if self.options.markup else Normaliser(characters)
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Extractor, (self.options,)

@@ -150,7 +150,7 @@ def _weigh_spans(
     extractor: Extractor, scorer: Scorer, text: str, column: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The start and end of each span of the text that is a feature, and its part of one score."""
-    occurrences, starts, ends, in_second_half = extractor.run(locate_features, next(batches([text])), text)
+    occurrences, starts, ends, in_second_half = extractor.run(locate_features, next(batches([text])))
     keys, feature = np.unique(occurrences, return_inverse=True)
     counts, second_counts = np.bincount(feature), np.bincount(feature[in_second_half], minlength=len(keys))
     # The scorer takes a feature's count in the second half in the upper 32 bits.

@@ -1,0 +1,389 @@
+"""Recognise each kind of markup at a place in a text. markup.pyx decides what becomes of it.
+
+Any text takes linear time: a search either consumes what it has passed over, or gives up at the next
+place where the same search could start.
+"""
+cimport cython
+
+from .normalise cimport character_at
+
+cdef enum:
+    LONGEST_NAME = 32  # of an entity
+    LONGEST_DOMAIN = 4
+
+
+@cython.final
+cdef class Syntax:
+    """The names in fastsent/language/markup.py, as one hash table that all threads share."""
+
+    def __cinit__(self, dict entities, dict tags, dict domains, dict look_alikes):
+        cdef uint64_t hashed
+        cdef Py_UCS4 character
+        cdef str name
+        if len(entities) + len(tags) + len(domains) >= 1 << NAME_BITS:
+            raise ValueError("There are too many names for the table.")
+        for sign, meanings in [("&", entities), ("<", tags), (".", domains)]:
+            for name, meaning in meanings.items():
+                hashed = ord(sign)
+                for character in name:
+                    hashed = hash_on(hashed, character)
+                slot_of(self, hashed)[0] = Name(hashed, meaning)
+        for index, character in enumerate(bytes(range(128, 160)).decode("windows-1252", "replace")):
+            self.windows_1252[index] = character
+        for latin, cyrillic in look_alikes.items():
+            self.cyrillic_twin[ord(latin) & 127] = ord(cyrillic)
+            self.has_latin_twin[ord(cyrillic) & 255] = True
+
+
+cdef inline uint64_t hash_on(uint64_t hashed, uint32_t character) noexcept nogil:
+    return ((hashed << 8 | hashed >> 56) ^ character) * 0x9E3779B97F4A7C15ULL
+
+
+cdef inline Name* slot_of(Syntax syntax, uint64_t hashed) noexcept nogil:
+    cdef size_t slot = hashed >> (64 - NAME_BITS)
+    while syntax.names[slot].meaning and syntax.names[slot].hashed != hashed:
+        slot = (slot + 1) % (1 << NAME_BITS)
+    return &syntax.names[slot]
+
+
+cdef inline uint32_t meaning_of(Syntax syntax, char sign, const Text* text, Span name) noexcept nogil:
+    """0 for an unknown name. Only a tag's may be in either case."""
+    cdef uint64_t hashed = sign
+    cdef Py_ssize_t i
+    for i in range(name.start, name.end):
+        hashed = hash_on(hashed, lowered(character_at(text, i)) if sign == c"<" else character_at(text, i))
+    return slot_of(syntax, hashed).meaning
+
+
+cdef inline bint is_blank(uint32_t character) noexcept nogil:
+    return character <= 32 or character == 0xA0
+
+
+cdef inline bint is_among(uint32_t character, const char* marks) noexcept nogil:
+    while marks[0] and <uint32_t>marks[0] != character:
+        marks += 1
+    return marks[0] != 0
+
+
+cdef inline bint reads(const Text* text, Py_ssize_t at, const char* expected) noexcept nogil:
+    """Whether the text has this here, in either case."""
+    while expected[0] and lowered(character_at(text, at)) == <uint32_t>expected[0]:
+        at += 1
+        expected += 1
+    return expected[0] == 0
+
+
+# HTML
+
+cdef Found entity_at(Syntax syntax, const Text* text, Py_ssize_t at) noexcept nogil:
+    """Text is often escaped twice, so &amp;quot; is a quotation mark too."""
+    cdef Found found = entity_after(syntax, text, at + 1), inner
+    while found.end and found.meaning == c"&":
+        inner = entity_after(syntax, text, found.end)
+        if not inner.end:
+            break
+        found = inner
+    return found
+
+
+cdef Found entity_after(Syntax syntax, const Text* text, Py_ssize_t start) noexcept nogil:
+    cdef Py_ssize_t end = start
+    cdef uint32_t character
+    if character_at(text, start) == c"#":
+        return numbered_entity(syntax, text, start + 1)
+    while end < start + LONGEST_NAME and in_word(character_at(text, end)):
+        end += 1
+    end += character_at(text, end) == c";"
+    character = meaning_of(syntax, c"&", text, Span(start, end))
+    return Found(end if character else 0, character)
+
+
+cdef Found numbered_entity(Syntax syntax, const Text* text, Py_ssize_t start) noexcept nogil:
+    cdef uint32_t base = 16 if reads(text, start, b"x") else 10, number = 0, digit
+    cdef Py_ssize_t first = start + (base == 16), end = first
+    while end < first + 8:
+        digit = lowered(character_at(text, end))
+        if not (is_digit(digit) or base == 16 and c"a" <= digit <= c"f"):
+            break
+        number = number * base + (digit - c"0" if is_digit(digit) else digit - c"a" + 10)
+        end += 1
+    if end == first or character_at(text, end) != c";" or number > 0x10FFFF:
+        return Found(0, 0)
+    return Found(end + 1, syntax.windows_1252[number - 128] if 128 <= number < 160 else number)
+
+
+cdef Found tag_at(Syntax syntax, const Text* text, Py_ssize_t at) noexcept nogil:
+    """A tag, a comment, or a whole script or style sheet."""
+    cdef Found tag, closer
+    cdef Py_ssize_t i
+    if reads(text, at, b"<!--"):
+        for i in range(at + 4, text.length):
+            if reads(text, i, b"-->"):
+                return Found(i + 3, INLINE)
+            if reads(text, i, b"<!--"):
+                break
+        return Found(0, 0)
+    tag = single_tag_at(syntax, text, at)
+    if tag.meaning == HIDDEN and character_at(text, at + 1) != c"/":
+        for i in range(tag.end, text.length):
+            if character_at(text, i) == c"<":
+                closer = single_tag_at(syntax, text, i)
+                if closer.meaning == HIDDEN:
+                    return closer if character_at(text, i + 1) == c"/" else tag
+    return tag
+
+
+cdef Found single_tag_at(Syntax syntax, const Text* text, Py_ssize_t at) noexcept nogil:
+    """`<sigh>` and `a <b and c> d` are text: a tag needs a known name or a slash, and an attribute a value."""
+    cdef uint32_t opening = character_at(text, at + 1), character, quote = 0, kind
+    cdef Py_ssize_t start = at + 1 + is_among(opening, b"/!?"), i = start
+    cdef bint has_words = False, has_value = False, has_quoted_value = False, is_tag
+    if not is_ascii_letter(character_at(text, start)):
+        return Found(0, 0)
+    while in_word(character_at(text, i)) or is_among(character_at(text, i), b":-"):
+        i += 1
+    if not (is_blank(character_at(text, i)) or is_among(character_at(text, i), b"/>")):
+        return Found(0, 0)
+    kind = meaning_of(syntax, c"<", text, Span(start, i))
+    while quote or character_at(text, i) != c">":
+        character = character_at(text, i)
+        if character == c"<" or i >= text.length:
+            return Found(0, 0)
+        if character == quote:
+            quote = 0
+        elif not quote and is_among(character, b"\"'") and character_at(text, i - 1) == c"=":
+            quote, has_quoted_value = character, True
+        has_value |= character == c"="
+        has_words |= not is_blank(character) and character != c"/"
+        i += 1
+    if kind:
+        is_tag = has_value or not has_words
+    elif has_words:
+        is_tag = has_quoted_value or reads(text, at, b"<!doctype")
+    else:
+        is_tag = opening == c"/" or character_at(text, i - 1) == c"/"
+    return Found(i + 1, kind if kind else <uint32_t>SPACED) if is_tag else Found(0, 0)
+
+
+# Lines
+
+cdef bint ends_sentence(Syntax syntax, const Text* text, Span line_break) noexcept nogil:
+    """Whether an empty line or a capital follows this line end or <br>. Amid capitals, one means nothing."""
+    cdef bint is_tag = character_at(text, line_break.start) == c"<"
+    cdef Py_ssize_t i = line_break.end, last = line_break.start - 1
+    cdef uint32_t character
+    cdef Found tag
+    while i < text.length:
+        character = character_at(text, i)
+        if not is_tag and is_among(character, b"\n\r"):
+            return True
+        if is_blank(character) or is_among(character, b"*_#["):
+            i += 1
+            continue
+        tag = single_tag_at(syntax, text, i) if character == c"<" else Found(0, 0)
+        if not tag.end:
+            break
+        if is_tag and tag.meaning == LINE_BREAK:
+            return True
+        i = tag.end
+    last -= is_blank(character_at(text, last))
+    if not is_lower(character_at(text, last)) and is_upper(character_at(text, i + 1)):
+        return False
+    return is_upper(character_at(text, i))
+
+
+# Links, addresses and handles
+
+cdef inline bint in_name(uint32_t character) noexcept nogil:
+    """Latin, Greek and Cyrillic only: in a script without spaces, a link touches the words around it."""
+    return character < 0x530 and in_word(character)
+
+
+cdef Py_ssize_t start_of_name(
+    const Text* text, Py_ssize_t end, Py_ssize_t floor, const char* joiners
+) noexcept nogil:
+    """Back over letters and digits, and over single joiners between them."""
+    cdef Py_ssize_t start = end
+    while start > floor and in_name(character_at(text, start - 1)):
+        start -= 1
+        if start - 1 > floor and is_among(character_at(text, start - 1), joiners):
+            start -= in_name(character_at(text, start - 2))
+    return start
+
+
+cdef Span host_from(const Text* text, Py_ssize_t start) noexcept nogil:
+    cdef Py_ssize_t end = start
+    while in_name(character_at(text, end)):
+        end += 1
+        while character_at(text, end) == c"-":
+            end += 1
+        end += character_at(text, end) == c"." and in_name(character_at(text, end + 1))
+    return Span(start, end)
+
+
+cdef bint has_dot(const Text* text, Span span) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(span.start, span.end):
+        if character_at(text, i) == c".":
+            return True
+    return False
+
+
+cdef Span named_host(const Text* text, Span host) noexcept nogil:
+    """Without its www; or nothing, for a name such as localhost."""
+    if host.end - host.start > 4 and reads(text, host.start, b"www."):
+        host.start += 4
+    return host if has_dot(text, host) else Span(0, 0)
+
+
+cdef Py_ssize_t scheme_length(const Text* text, Py_ssize_t start) noexcept nogil:
+    if reads(text, start, b"https://"):
+        return 8
+    return 7 if reads(text, start, b"http://") else 6 if reads(text, start, b"ftp://") else 0
+
+
+cdef Link link_at(Syntax syntax, const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil:
+    """The sign is the last slash of http://, the dot of www., or the dot before a known domain."""
+    cdef Py_ssize_t start
+    cdef Link nothing = Link(Span(0, 0), Span(0, 0))
+    if not in_name(character_at(text, at + 1)):
+        return nothing
+    if character_at(text, at) == c"/":
+        if character_at(text, at - 1) == c"/":
+            for start in range(max(floor, at - 7), at - 4):
+                if start + scheme_length(text, start) == at + 1:
+                    return link_from(text, start, at + 1)
+        return nothing
+    if at - 3 >= floor and reads(text, at - 3, b"www") and not in_name(character_at(text, at - 4)):
+        return link_from(text, at - 3, at - 3)
+    if not is_before_domain(syntax, text, at):
+        return nothing
+    start = start_of_name(text, at, floor, b".-")
+    return link_from(text, start, start) if start < at else nothing
+
+
+cdef bint is_before_domain(Syntax syntax, const Text* text, Py_ssize_t dot) noexcept nogil:
+    cdef Py_ssize_t end = dot + 1
+    while end <= dot + LONGEST_DOMAIN and is_ascii_letter(character_at(text, end)):
+        end += 1
+    cdef uint32_t following = character_at(text, end)
+    if in_name(following) or following == c"@":
+        return False
+    cdef uint32_t kind = meaning_of(syntax, c".", text, Span(dot + 1, end))
+    return kind == DOMAIN or kind == DOMAIN_OF_SHORT_LINKS and following == c"/"
+
+
+cdef Link link_from(const Text* text, Py_ssize_t start, Py_ssize_t host_start) noexcept nogil:
+    """Punctuation at a link's end belongs to the sentence."""
+    cdef Span host = host_from(text, host_start)
+    cdef Py_ssize_t end = host.end
+    if is_among(character_at(text, end), b"/?#:@"):
+        while in_path(character_at(text, end)) and not reads(text, end, b"]("):
+            end += 1
+        while is_among(character_at(text, end - 1), b".,;:!?'*_~()]"):
+            end -= 1
+    return Link(Span(start, end), named_host(text, host))
+
+
+cdef inline bint in_path(uint32_t character) noexcept nogil:
+    return 32 < character < 127 and not is_among(character, b'<>"') or in_name(character)
+
+
+cdef Span address_at(const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil:
+    cdef Py_ssize_t start = start_of_name(text, at, floor, b".-_+")
+    cdef Span host = host_from(text, at + 1)
+    return Span(start, host.end) if start < at and has_dot(text, host) else Span(0, 0)
+
+
+cdef Span handle_at(const Text* text, Py_ssize_t at) noexcept nogil:
+    """@ana_p, @ana.petrovic or @ana@example.social; but not sh@t, or a price such as @20."""
+    cdef Py_ssize_t end = at + 1
+    cdef bint has_letter = False
+    if in_name(character_at(text, at - 1)):
+        return Span(0, 0)
+    while in_name(character_at(text, end)) or character_at(text, end) == c"_":
+        has_letter |= is_letter(character_at(text, end))
+        end += 1
+        end += is_among(character_at(text, end), b".@-") and c"a" <= character_at(text, end + 1) <= c"z"
+    return Span(at, end) if has_letter else Span(0, 0)
+
+
+# Markdown
+
+cdef Link target_of_label(const Text* text, Py_ssize_t at) noexcept nogil:
+    """The `](target)` of a `[label](target)` that starts here. A target has a dot or a slash."""
+    cdef Py_ssize_t start = at + 1, end
+    cdef bint is_link = False
+    while start < text.length and not is_among(character_at(text, start), b"[]"):
+        start += 1
+    end = start + 2
+    if reads(text, start, b"]("):
+        while not is_blank(character_at(text, end)) and not is_among(character_at(text, end), b"[)"):
+            is_link |= is_among(character_at(text, end), b"./")
+            end += 1
+    if not is_link or character_at(text, end) != c")":
+        return Link(Span(0, 0), Span(0, 0))
+    cdef Span host = host_from(text, start + 2 + scheme_length(text, start + 2))
+    return Link(Span(start, end + 1), named_host(text, host))
+
+
+cdef Py_ssize_t end_of_run(const Text* text, Py_ssize_t at) noexcept nogil:
+    cdef Py_ssize_t end = at + 1
+    while character_at(text, end) == character_at(text, at):
+        end += 1
+    return end
+
+
+cdef Py_ssize_t closer_of_emphasis(const Text* text, Span opener) noexcept nogil:
+    """Where the next run like this one is, if the two enclose words; otherwise 0, as for 5* and snake_case."""
+    cdef uint32_t mark = character_at(text, opener.start)
+    cdef Py_ssize_t length = opener.end - opener.start, i = opener.end, end
+    while i < opener.end + 4 and is_opening_mark(character_at(text, i)):
+        i += 1
+    if in_word(character_at(text, opener.start - 1)) or not in_word(character_at(text, i)):
+        return 0
+    i = opener.end
+    while i < text.length:
+        end = end_of_run(text, i) if character_at(text, i) == mark else i + 1
+        if character_at(text, i) == mark and end - i == length:
+            return 0 if is_blank(character_at(text, i - 1)) or in_word(character_at(text, end)) else i
+        i = end
+    return 0
+
+
+cdef inline bint is_opening_mark(uint32_t character) noexcept nogil:
+    return is_among(character, b"*_~\"'([#@") or 0x2018 <= character <= 0x201F  # curly quotation marks
+
+
+# Look-alike letters
+
+cdef inline bint is_letter_or_accent(uint32_t character) noexcept nogil:
+    return is_letter(character) or is_accent(character)
+
+
+cdef Span word_at(const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil:
+    cdef Span word = Span(at, at)
+    if not is_letter_or_accent(character_at(text, at)):
+        return word
+    while word.start > floor and is_letter_or_accent(character_at(text, word.start - 1)):
+        word.start -= 1
+    while is_letter_or_accent(character_at(text, word.end)):
+        word.end += 1
+    return word
+
+
+cdef bint is_meant_as_cyrillic(Syntax syntax, const Text* text, Span word) noexcept nogil:
+    """Every other letter has a Cyrillic twin; and the Cyrillic ones are the most, or one has no Latin twin."""
+    cdef Py_ssize_t i, lead = 0
+    cdef bint is_unmistakable = False
+    cdef uint32_t character
+    for i in range(word.start, word.end):
+        character = character_at(text, i)
+        if is_cyrillic(character):
+            lead += 1
+            is_unmistakable |= not syntax.has_latin_twin[character & 255]
+        elif character < 128 and syntax.cyrillic_twin[character] and not is_accent(character_at(text, i + 1)):
+            lead -= 1
+        elif not is_accent(character):
+            return False
+    return is_unmistakable or lead > 0
