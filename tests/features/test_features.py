@@ -17,7 +17,9 @@ from fastsent.features.extractor import Extractor
 from fastsent.features.words import count_distinct_words, count_words
 from fastsent.language.detect import detect_language
 
-GERMAN = fastsent.Language("german", negations=["nicht", "-los"], letters={"w": "v"}, diacritics={"ä": "ae"})
+GERMAN = fastsent.Language(
+    "german", negations=["nicht", "-los"], contrasts=["aber"], letters={"w": "v"}, diacritics={"ä": "ae"}
+)
 SETTINGS = {
     "serbian": {"language": "serbian", "prefixes": (4, 6)},
     "english": {"language": "english", "negation": "punctuation", "ngram_range": (1, 3)},
@@ -45,7 +47,7 @@ PIECES = [
         "a" * 13,
         "x",
     ],
-    *["`", "gooood", "ooo", "l"],
+    *["`", "gooood", "ooo", "l", "aber", "ali", "But", "bez"],
     "najneobičnijimprimerima",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=40).map("".join)
@@ -146,7 +148,7 @@ def test_spellings_of_one_text_have_the_same_features(group):
     [
         ("Amélie Эмин 日本 only", ["amélie", "эmin", "日", "本", "only"]),
         ("ocena 2/5 :( 😡", ["ocena", "2/5", ":(", "😡"]),
-        ("1000 http://x :)))", ["1000", "http", ":", "/", "x", ":)"]),
+        ("100 x:/y :)))", ["100", "x", ":", "/", "y", ":)"]),
         ("nije loš, odličan je", ["nije", "NOT_los", ",", "odlican", "je"]),
         ("nema kraja :( tuga", ["nema", "NOT_kraja", ":(", "tuga"]),
         ("ne a b c d", ["ne", "NOT_a", "NOT_b", "NOT_c", "d"]),
@@ -161,6 +163,22 @@ def test_tokens(text, tokens):
 )
 def test_negation_words(word):
     assert names(f"{word} x")[1:] == ["NOT_x"]
+
+
+@pytest.mark.parametrize("word", ["bez", "Ништа", "nikad", "without", "hardly", "nobody"])
+def test_further_negation_words_are_not_among_the_basic_ones(word):
+    assert names(f"{word} x")[1:] == ["NOT_x"]
+    assert names(f"{word} x", negation_words="basic")[1:] == ["x"]
+
+
+@pytest.mark.parametrize("word", ["but", "ali", "nego"])
+def test_negation_ends_at_a_word_of_contrast(word):
+    assert names(f"not a {word} b") == ["not", "NOT_a", word, "b"]
+    assert names(f"not a {word} b", negation_words="basic")[-1] == "NOT_b"
+
+
+def test_a_users_language_keeps_its_contrasts_whatever_the_choice_of_words():
+    assert names("nicht a aber b", language=GERMAN, negation_words="basic") == ["nicht", "NOT_a", "aber", "b"]
 
 
 @pytest.mark.parametrize(("scope", "n_marked"), [(0, 0), (1, 1), (2, 2), ("punctuation", 5)])
