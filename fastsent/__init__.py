@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .language.stemmer import stem as stem
     from .language.stemmer import stem_texts as stem_texts
     from .models.classifier import Classifier as Classifier
+    from .models.distillation import distil as distil
     from .models.explanation import Explanation as Explanation
     from .models.loading import classify as classify
     from .models.loading import load as load
@@ -67,6 +68,7 @@ _HOMES: dict[str, str] = {
     "compare_all": ".evaluation.significance",
     "convert_ratings": ".corpus.ratings",
     "cross_validate": ".evaluation.validation",
+    "distil": ".models.distillation",
     "evaluate": ".evaluation.fixed",
     "load": ".models.loading",
     "read_labelled": ".data.labelled",

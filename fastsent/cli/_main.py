@@ -25,6 +25,7 @@ from ._voice import speaking_as_command
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
     "train": "train a model on labelled texts",
+    "distil": "train a fast model on a slow classifier's probabilities",
     "evaluate": "measure a classifier by cross-validation or on a test set",
     "tune": "search for good settings, and save the best model",
     "stem": "replace each word of a text by its stem",

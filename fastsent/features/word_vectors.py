@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import whole
+from .._checks import one_of, whole
 from .counts import WORD, count_features, kinds_of
 from .extractor import Extractor
 from .options import TextOptions
@@ -138,6 +138,14 @@ def bundled_vectors() -> WordVectors:
     return vectors
 
 
+def settle_vectors(word_vectors: object, language: str) -> WordVectors | None:
+    """What the parameter of that name means: "auto" is the bundled table, for the languages that it has."""
+    if isinstance(word_vectors, WordVectors):
+        return word_vectors
+    one_of("word_vectors", word_vectors, ("auto", None), "a fastsent.WordVectors")
+    return bundled_vectors() if word_vectors == "auto" and language in BUNDLED_LANGUAGES else None
+
+
 class KeyedVectors(NamedTuple):
     """A row for each distinct word feature, commonest first. Its vector is ``levels[row] * scales[row]``."""
 
@@ -161,7 +169,7 @@ def keyed_vectors(vectors: WordVectors, text: TextOptions) -> KeyedVectors:
         rows = rows[np.isin(arrays["languages"], [0, WORD_LANGUAGES.index(text.language)])]
         words = [words[row] for row in rows.tolist()]
     extractor = Extractor(replace(text, ngram_range=(1, 1), prefixes=(), second_half=False), cache_bits=10)
-    counts = count_features(extractor, words)
+    counts = count_features(extractor, iter(words))  # a list would first be measured
     single = np.flatnonzero(np.diff(counts.indptr) == 1)
     firsts = np.full(len(counts.keys), len(words))
     np.minimum.at(firsts, counts.columns[counts.indptr[single]], single)

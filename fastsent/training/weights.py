@@ -7,12 +7,17 @@ import numpy as np
 from .._checks import one_of
 
 
+def sample_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
+    weights = np.full(n_rows, weights) if weights.ndim == 0 else weights
+    if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"sample_weight must be {n_rows:,} finite numbers, none below 0.")
+    return weights
+
+
 def row_weights(sample_weight: Any, class_weight: Any, classes: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """The product of both kinds of weight. Every class keeps some."""
-    weights = np.asarray(1.0 if sample_weight is None else sample_weight, np.float64)
-    weights = np.full(len(codes), weights) if weights.ndim == 0 else weights
-    if weights.shape != codes.shape or not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError(f"sample_weight must be {len(codes):,} finite numbers, none below 0.")
+    weights = sample_weights(sample_weight, len(codes))
     labels, totals = classes.tolist(), np.bincount(codes, weights)
     # Not scikit-learn's compute_class_weight, which reads labels such as "+1" and 0.5 as integers.
     if isinstance(class_weight, dict):
