@@ -4,28 +4,37 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import fastsent
 
+from .._wording import argument
 from ..data import (
     Labelled,
     clean_labels,
+    column_values,
     find_column,
     label_key,
     output_format,
     read_labelled,
 )
-from ._classifier import _setting
+from ..evaluation.tables import listed
+from ._classifier import loaded, setting_of
 from ._options import input_options
 
 _OUTER_COMMA = r",(?![^(\[]*[)\]])"
 
 
-def values_of(argument: str) -> dict[str, list[Any]]:
+def values_of(typed: str) -> dict[str, list[Any]]:
     """NAME=A,B as {NAME: [A, B]}."""
-    name, _ = _setting(argument)
-    return {name: [_setting(f"={value}")[1] for value in re.split(_OUTER_COMMA, argument.partition("=")[2])]}
+    name, _ = setting_of(typed)
+    return {
+        name: [
+            loaded({name: setting_of(f"={value}")[1]})[name]
+            for value in re.split(_OUTER_COMMA, typed.partition("=")[2])
+        ]
+    }
 
 
 def merged(parts: Sequence[dict[str, list[Any]]]) -> dict[str, list[Any]] | None:
@@ -41,7 +50,7 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
     group.add_argument("--repeats", type=int, metavar="N", help=f"(default: {repeats})")
     group.add_argument(
         "--grid",
-        type=lambda argument: fastsent.PAPER_GRID if argument.lower() == "paper" else values_of(argument),
+        type=lambda typed: fastsent.PAPER_GRID if typed.lower() == "paper" else values_of(typed),
         action="append",
         default=[],
         metavar="NAME=A,B",
@@ -53,9 +62,11 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
     )
     group.add_argument(
         "--scoring",
-        default="accuracy",
         metavar="NAME",
-        help="such as f1_macro or f1:LABEL (default: accuracy)",
+        help="such as f1_macro or f1:LABEL (default: accuracy, or f1_micro for several labels a text)",
+    )
+    group.add_argument(
+        "--min-probability", type=float, metavar="P", help="show what classify would answer with this cut"
     )
     group.add_argument("--seed", type=int, default=0, metavar="N", help="for the folds (default: 0)")
     group.add_argument(
@@ -75,54 +86,78 @@ def add_reports(parser: argparse.ArgumentParser) -> Any:
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Those of these options that the user set."""
-    return {name: value for name in names if (value := getattr(args, name)) not in (None, [])}
+    return {name: value for name in names if (value := getattr(args, name)) is not None and value != []}
 
 
 def refuse(args: argparse.Namespace, names: str, reason: str) -> None:
     """An option that would do nothing is a mistake."""
-    for name in given(args, *names.split()):
-        raise ValueError(f"--{name.replace('_', '-')} {reason}")
+    if needless := list(given(args, *names.split())):
+        raise ValueError(f"--{needless[0].replace('_', '-')} {reason}")
 
 
 def protocol(args: argparse.Namespace, data: Labelled) -> dict[str, Any]:
     """Keyword arguments for `cross_validate`, `evaluate` and `tune`."""
     groups = None
     if args.group is not None:
-        column = find_column(data.table, args.group, "--group")
-        if None in (groups := clean_labels(data.table[column])):
-            raise ValueError(
-                f"column {column!r} is empty for the text {data.texts[groups.index(None)][:60]!r}"
-            )
+        column = find_column(data.table, args.group, "group")
+        if None in (groups := clean_labels(column_values(data.table, column))):
+            raise ValueError(f"column {column!r} is empty in {data.place(groups.index(None))}")
     return {
         "grid": merged(args.grid),
         "groups": groups,
         "group_duplicates": not args.split_duplicates,
         "scoring": args.scoring,
+        "min_probability": args.min_probability,
         "random_state": args.seed,
         "n_jobs": args.jobs,
     }
 
 
-def read(path: str, args: argparse.Namespace) -> Labelled:
+def read(paths: str | list[str], args: argparse.Namespace, is_multi_label: bool = False) -> Labelled:
     predictions = getattr(args, "predictions", None)
-    verbatim = bool(predictions and output_format(predictions) == "jsonl")
-    return read_labelled(path, verbatim=verbatim, **input_options(args))
+    options = input_options(args) | {"verbatim": bool(predictions and output_format(predictions) == "jsonl")}
+    return read_labelled(paths, **options | {"multilabel": args.multilabel or is_multi_label})
 
 
-def as_known(path: str, data: Labelled, classes: Any) -> tuple[list[str], list[Any]]:
-    """Texts and labels, the labels as the training file or the model spells them."""
-    known = dict.fromkeys(classes.tolist())
-    spelling = {label_key(label): label for label in known}
-    labels = data.labels.tolist()
+def classes_of(data: Labelled) -> list[Any]:
+    return sorted(set(_all_labels(data)))
+
+
+def _all_labels(data: Labelled) -> list[Any]:
+    return list(chain.from_iterable(data.labels)) if data.is_multilabel else data.labels.tolist()
+
+
+def as_known(data: Labelled, classes: Sequence[Any]) -> tuple[list[str], list[Any]]:
+    """Texts and labels, the labels as the training file or the model spells them. Others stay as they are."""
+    spelling = {label_key(label): label for label in classes}
     usual = {
-        label: label if label in known else spelling.get(label_key(label)) for label in dict.fromkeys(labels)
+        label: label if label in classes else spelling.get(label_key(label), label)
+        for label in classes_of(data)
     }
-    for label, match in usual.items():
-        if match is None:
-            names = ", ".join(map(repr, list(known)[:10])) + ", ..." * (len(known) > 10)
-            raise ValueError(f"{path}: the label {label!r} is not among those trained on: {names}")
-    return data.texts, [usual[label] for label in labels]
+    if usual and not any(label in classes for label in usual.values()):
+        pairs = ",".join(
+            f"{label}={known}"
+            for label, known in zip(_two_ends(list(usual)), _two_ends(classes), strict=False)
+        )
+        raise ValueError(
+            f"{data.files[0]}: the label {next(iter(usual))!r} is not among those trained on ({listed(classes)}), nor "
+            f"is any other; say which is which, as in {argument('label_map', pairs)}"
+        )
+    if data.is_multilabel:
+        return data.texts, [tuple(map(usual.get, own)) for own in data.labels]
+    return data.texts, [usual[label] for label in data.labels.tolist()]
 
 
-def title(kind: str, path: str) -> str:
-    return kind if path == "-" else f"{kind} on {os.path.basename(os.path.normpath(path))}"
+def _two_ends(labels: Sequence[Any]) -> list[Any]:
+    return list(dict.fromkeys([labels[0], labels[-1]]))
+
+
+def row_names(data: Labelled) -> list[str]:
+    """Each text's record number, as messages give it."""
+    return [data.place(row).replace("record ", "") for row in range(len(data.texts))]
+
+
+def title(kind: str, paths: Sequence[str]) -> str:
+    names = [os.path.basename(os.path.normpath(path)) for path in paths if path != "-"]
+    more = f" and {len(names) - 1:,} more" if names[1:] else ""
+    return f"{kind} on {names[0]}{more}" if names else kind

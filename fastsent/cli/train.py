@@ -7,63 +7,140 @@ examples:
   fastsent train reviews.csv -o my.model
   fastsent train tickets.xlsx --text Message --label Team -o teams.model
   fastsent train folder_of_classes -o my.model --preset serbmr-2c --set C=0.5
+  fastsent train messages.csv -o spam.model --scoring f1:spam
+  fastsent train posts.csv -o tags.model --label tags --label-separator ";"
+  fastsent train this_week.csv -o new.model --start-from old.model
 """
 
 import argparse
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 import fastsent
 
+from .._display import printable
 from .._outputs import check_outputs
+from .._wording import argument
 from ..data import Labelled, read_labelled
-from ..evaluation.folds import number_copies
-from ._classifier import add_classifier, make_classifier
+from ..evaluation.dataset import Dataset, dataset_of
+from ..evaluation.result_tables import by_class
+from ..evaluation.tables import listed, show
+from ..training.splitting import count_groups, deal_folds
+from ._classifier import add_classifier, check_model_name, files_read, given_settings, make_classifier
 from ._options import add_input, input_options
 
-_SHOWN_CLASSES = 10
+_N_PARTS = 5  # one of them is held out
+_SHOWN_CLASSES, _SHOWN_ROWS = 10, 20
+_LEAST_RECALL = 0.5  # below this, a class is mostly missed
+_FEWEST_JUDGED = 3  # held-out texts of a class, to say so
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_input(parser)
+    add_input(parser, tags=True)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="where to save the model")
     parser.add_argument("--no-score", action="store_true", help="skip the held-out score, and its second fit")
-    add_classifier(parser)
-
-
-def _held_out(data: Labelled) -> np.ndarray:
-    """A mask of every fifth text of each class, with its copies. Unlike folds, it allows for tiny classes."""
-    numbers = number_copies(data.texts)
-    distinct = np.random.default_rng(0).permutation(np.unique(numbers, return_index=True)[1])
-    labels = data.labels[distinct]
-    fifths = np.concatenate([distinct[labels == label][4::5] for label in np.unique(labels)])
-    return np.isin(numbers, numbers[fifths])
-
-
-def _score(classifier: "fastsent.Classifier", data: Labelled) -> str:
-    held, texts = _held_out(data), np.array(data.texts, object)
-    if not held.any() or set(data.labels[~held]) != set(data.labels):
-        return "No held-out score: there are too few different texts."
-    train, test = ((texts[rows], data.labels[rows]) for rows in (~held, held))
-    result = fastsent.evaluate(classifier, train=train, test=test)
-    return (
-        f"Held-out accuracy: {result.accuracy:.1%} on {held.sum():,} text(s). "
-        f"Majority baseline: {result.baselines['majority']['accuracy']:.1%}."
+    add_classifier(parser).add_argument(
+        "--scoring",
+        metavar="NAME",
+        help="what the decision serves, such as f1_macro, f1:LABEL or balanced_accuracy (default: accuracy)",
     )
+
+
+def _held_out(data: Dataset) -> np.ndarray:
+    """A mask of a fifth of the texts, with their copies. A class too small to spare a fifth is not among them."""
+    is_held = deal_folds(data.codes, data.groups, _N_PARTS, seed=0) == _N_PARTS - 1
+    if data.is_multi_label:
+        return is_held
+    is_small = count_groups(data.codes, data.groups, len(data.classes))[data.codes] < _N_PARTS
+    is_small |= ~np.isin(data.codes, data.codes[~is_held])
+    return is_held & ~np.isin(data.groups, data.groups[is_small])
+
+
+def _score(classifier: Any, labelled: Labelled) -> Iterator[str]:
+    data = dataset_of(labelled.texts, labelled.labels, None, group_duplicates=True)
+    is_held = _held_out(data)
+    if not is_held.any():
+        yield "No held-out score: there are too few different texts."
+        return
+    train, test = (data.part(np.flatnonzero(rows)) for rows in (~is_held, is_held))
+    result = fastsent.evaluate(classifier, train=train, test=test)
+    name, key = ("micro-F1", "micro_f1") if data.is_multi_label else ("accuracy", "accuracy")
+    yield (
+        f"Held-out {name}: {result.overall[key]:.1%} on {is_held.sum():,} text(s). "
+        f"Majority baseline: {result.baselines['majority'][key]:.1%}."
+    )
+    yield f"\n{show(by_class(result, _SHOWN_ROWS))}\n"
+    if classifier.min_precision is not None and (answered := result.answered)["share"]:
+        share, precision = answered["share"], answered["precision"]
+        yield f"It answers {share:.1%} of the held-out texts, and {precision:.1%} of its answers are right."
+    yield from map(printable, _advice(result, classifier))
+
+
+def _advice(result: "fastsent.Result", classifier: Any) -> Iterator[str]:
+    is_moved = (
+        result.is_multi_label or classifier.scoring != "accuracy" or classifier.class_weight is not None
+    )
+    judged = {label: row for label, row in result.per_class.items() if row["texts"] >= _FEWEST_JUDGED}
+    missed = sorted(
+        (label for label in judged if judged[label]["recall"] < _LEAST_RECALL),
+        key=lambda label: judged[label]["recall"],
+    )
+    if missed:
+        remedy = "Add examples of them, and check that their labels are consistent."
+        if not is_moved:
+            scoring = f"f1:{missed[0]}" if len(missed) == 1 else "f1_macro"
+            remedy = f"Add examples, or trade some precision for them with {argument('scoring', scoring)}."
+        which = (
+            f"Class {missed[0]!r} is"
+            if len(missed) == 1
+            else f"{len(missed):,} classes ({listed(missed, 5)}) are"
+        )
+        lowest = judged[missed[0]]["recall"]
+        yield f"{which} mostly missed: the model finds as few as {lowest:.0%} of those texts. {remedy}"
+    # A decision that was moved gives up accuracy on purpose.
+    key = "micro_f1" if result.is_multi_label else "macro_f1" if is_moved else "accuracy"
+    if not _beats_baseline(result, key):
+        yield (
+            "The model does not clearly beat the baseline of always giving the commonest label. Check that --text and "
+            "--label name the right columns, and that the labels can be told from the texts; "
+            "`fastsent evaluate --learning-curve` shows whether more labels would help."
+        )
+
+
+def _beats_baseline(result: "fastsent.Result", key: str) -> bool:
+    """By more than a standard error."""
+    baseline = max(row[key] for row in result.baselines.values())
+    return result.overall[key] - baseline > np.sqrt(baseline * (1 - baseline) / len(result.labels))
+
+
+def _class_sizes(data: Labelled) -> str:
+    sizes = (
+        Counter(label for own in data.labels for label in own)
+        if data.is_multilabel
+        else Counter(data.labels.tolist())
+    )
+    shown = [f"{label} {count:,}" for label, count in sorted(sizes.most_common(_SHOWN_CLASSES))]
+    kind = "labels, several a text" if data.is_multilabel else "classes"
+    return f"{len(sizes):,} {kind}: {', '.join(shown)}{', ...' if len(sizes) > len(shown) else ''}"
 
 
 def run(args: argparse.Namespace) -> None:
-    classifier = make_classifier(args)
-    check_outputs([args.input, classifier.stemmer], [args.output])  # the stemmer may be a file of rules
+    check_outputs([args.input, *files_read(args)], [args.output])
+    check_model_name(args.output)
+    settings = ({"scoring": args.scoring} if args.scoring else {}) | given_settings(args)
+    make_classifier(args.preset, settings)  # a wrong setting is found before a long read
     data = read_labelled(args.input, **input_options(args))
+    classifier = make_classifier(args.preset, settings, data.is_multilabel)
     classifier.fit(data.texts, data.labels).save(args.output)
-    sizes = [
-        f"{label} {count:,}" for label, count in zip(*np.unique(data.labels, return_counts=True), strict=True)
-    ]
-    print(f"Read {len(data.texts):,} texts from {data.text_column!r}, and labels from {data.label_column!r}.")
     print(
-        f"{len(sizes)} classes: {', '.join(sizes[:_SHOWN_CLASSES])}{', ...' * (len(sizes) > _SHOWN_CLASSES)}"
+        printable(
+            f"Read {len(data.texts):,} texts from {data.text_column!r}, and labels from {data.label_column!r}."
+        )
     )
+    print(printable(_class_sizes(data)))
     print(f"Saved {args.output} (language: {classifier.language_}).", flush=True)
     if not args.no_score:
-        print(_score(classifier, data))
+        print("\n".join(_score(classifier, data)).rstrip())

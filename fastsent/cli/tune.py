@@ -2,7 +2,7 @@
 
 A change is accepted if it helps naive Bayes, logistic regression and the SVM on average. The
 score at the end is from a fifth of the texts, which the search never sees, or from --test.
-The saved model learns from all of the input. What --language and --set give is not searched.
+The saved model learns from all of the input. What --set or a setting's own flag gives is not searched.
 
 examples:
   fastsent tune reviews.csv -o best.model --report out.html
@@ -17,12 +17,12 @@ import fastsent
 from .._atomic import write_json
 from .._outputs import check_outputs
 from . import _evaluation as shared
-from ._classifier import add_settings
+from ._classifier import add_settings, check_model_name, files_read, given_settings, loaded, make_classifier
 from ._options import add_input
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_input(parser)
+    add_input(parser, tags=True)
     group = parser.add_argument_group("the search")
     group.add_argument(
         "--preset",
@@ -48,24 +48,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--holdout", type=int, metavar="N", help="keep one text in N from the search (default: 5)"
     )
-    group.add_argument("--test", metavar="FILE", help="score the winner on this, and hold nothing out")
+    group.add_argument(
+        "--test", action="append", metavar="FILE", help="score the winner on this, and hold nothing out"
+    )
     shared.add_reports(parser).add_argument(
         "-o", "--output", metavar="FILE", help="where to save the best model"
     )
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.input, args.test], [args.output, args.report, args.json])
-    start = None
-    if args.preset is not None:
-        start = fastsent.Classifier() if args.preset == "default" else fastsent.Classifier.preset(args.preset)
-    settings = shared.given(args, "language") | dict(args.set)
-    fastsent.Classifier().set_params(**settings)  # so that --set cannot name an argument of tune
-    data = shared.read(args.input, args)
+    check_outputs([args.input, args.test, *files_read(args)], [args.output, args.report, args.json])
+    check_model_name(args.output)
+    settings = loaded(given_settings(args))
+    if "scoring" in settings:
+        raise ValueError("give --scoring in place of --set scoring: the best model is made to serve it")
+    preset = None if args.preset == "default" else args.preset
+    make_classifier(preset, settings)  # so that --set cannot name an argument of tune
+    tested = data = shared.read(args.input, args)
+    start = None if args.preset is None else make_classifier(preset, {}, data.is_multilabel)
     options = shared.protocol(args, data) | shared.given(args, "folds", "repeats", "holdout", "algorithms")
     if args.test is not None:
         shared.refuse(args, "holdout", "does not go with --test")
-        options["test"] = shared.as_known(args.test, shared.read(args.test, args), data.labels)
+        tested = shared.read(args.test, args, data.is_multilabel)
+        options["test"] = shared.as_known(tested, shared.classes_of(data))
     tuning = fastsent.tune(
         data.texts, data.labels, start, steps=shared.merged(args.step), **options | settings
     )
@@ -77,4 +82,5 @@ def run(args: argparse.Namespace) -> None:
         if args.json:
             write_json(tuning.to_dict(), args.json)
         if args.report:
-            fastsent.write_report(tuning, args.report, title=shared.title("Tuning", args.input[0]))
+            title = shared.title("Tuning", args.input)
+            fastsent.write_report(tuning, args.report, title=title, row_names=shared.row_names(tested))

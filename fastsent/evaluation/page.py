@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 
 from .._atomic import atomic_write
-from .tables import Table
+from .tables import Rows
 
 LONGEST_QUOTE = 400
 _HEAD = """<!doctype html>
@@ -38,7 +38,7 @@ def tag(name: str, text: object) -> str:
     return f"<{name}>{escape(str(text))}</{name}>"
 
 
-def table(title: str, rows: Table, kind: str = "figures") -> str:
+def table(title: str, rows: Rows, kind: str = "figures") -> str:
     """`kind` is the table's CSS class: "figures" are set to the right, and "quotes" to the left."""
     lines = ("".join(tag("td" if number else "th", cell) for cell in row) for number, row in enumerate(rows))
     return f'{tag("h3", title)}<div><table class="{kind}"><tr>{"</tr><tr>".join(lines)}</tr></table></div>'

@@ -16,6 +16,18 @@ class Row(NamedTuple):
     is_bold: bool = False
 
 
+class Line(NamedTuple):
+    name: str
+    x: np.ndarray  # ascending
+    y: np.ndarray
+
+
+class Axis(NamedTuple):
+    name: str
+    ticks: np.ndarray  # from one end to the other
+    format: Callable[[float], str]
+
+
 def label(x: float, y: float, text: str, anchor: str, style: str = "") -> str:
     """A line of text, cut to LONGEST_NAME letters."""
     short = text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…"
@@ -70,7 +82,7 @@ def dot_plot(
         shapes.append(label(left + 80 * i, 14, f"● {name}", "start", f'fill="{COLOURS[i % len(COLOURS)]}"'))
     for number, row in enumerate(rows):
         y = top + pitch * (number + 0.5)
-        shapes.append(label(left - 14, y, row.name, "end", 'font-weight="bold"' * row.is_bold))
+        shapes.append(label(left - 14, y, row.name, "end", 'font-weight="bold"' if row.is_bold else ""))
         for i, value in enumerate(row.values):
             colour, shift = (
                 (COLOURS[i % len(COLOURS)], 0) if series else (COLOURS[0], (i * 0.618 + 0.5) % 1 * 24 - 12)
@@ -82,6 +94,46 @@ def dot_plot(
         if np.isfinite(mean := float(np.mean(row.values))):
             shapes.append(rule(mean, y - 0.4 * pitch, y + 0.4 * pitch, 'stroke="#000" stroke-width="2"'))
     return svg(title, WIDTH, bottom + 28, shapes)
+
+
+def line_plot(title: str, lines: Sequence[Line], x_axis: Axis, y_axis: Axis, has_dots: bool = False) -> str:
+    """Lines in one frame, with their names beside it."""
+    left, right, top, bottom = 70, 560, 10, 290
+
+    def place(values: np.ndarray, axis: Axis, start: float, end: float) -> np.ndarray:
+        return start + (values - axis.ticks[0]) / np.ptp(axis.ticks) * (end - start)
+
+    middle = (top + bottom) / 2
+    shapes = [
+        label((left + right) / 2, bottom + 36, x_axis.name, "middle", 'fill="#555"'),
+        label(10, middle, y_axis.name, "middle", f'fill="#555" transform="rotate(-90 10 {middle})"'),
+    ]
+    for tick, x in zip(x_axis.ticks, place(x_axis.ticks, x_axis, left, right), strict=True):
+        shapes += [
+            f'<path d="M{x:.1f} {top}V{bottom}" stroke="#ddd"/>',
+            label(x, bottom + 14, x_axis.format(tick), "middle"),
+        ]
+    for tick, y in zip(y_axis.ticks, place(y_axis.ticks, y_axis, bottom, top), strict=True):
+        shapes += [
+            f'<path d="M{left} {y:.1f}H{right}" stroke="#ddd"/>',
+            label(left - 6, y, y_axis.format(tick), "end"),
+        ]
+    for i, line in enumerate(lines):
+        colour = COLOURS[i % len(COLOURS)]
+        points = np.column_stack([place(line.x, x_axis, left, right), place(line.y, y_axis, bottom, top)])
+        points = points[np.isfinite(points).all(axis=1)]
+        # The last point in each column of pixels is enough to draw any number of them.
+        points = points[np.diff(points[:, 0].round(), append=np.inf) != 0]
+        path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+        shapes.append(f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        if has_dots or len(points) == 1:
+            shapes += [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="{colour}"/>' for x, y in points]
+        y = top + 10 + 22 * i
+        shapes += [
+            label(right + 16, y, "●", "start", f'fill="{colour}"'),
+            label(right + 32, y, line.name, "start"),
+        ]
+    return svg(title, WIDTH, bottom + 48, shapes)
 
 
 def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
@@ -111,5 +163,5 @@ def heat_map(names: Sequence[str], counts: np.ndarray) -> str:
                 f"<title>{escape(f'{name} → {names[j]}')}: {count:,}</title></rect>"
             )
             if LETTER * len(f"{count:,}") < side and (count or n < 8):
-                shapes.append(label(x, y, f"{count:,}", "middle", 'fill="#fff"' * bool(share > 0.7)))
+                shapes.append(label(x, y, f"{count:,}", "middle", 'fill="#fff"' if share > 0.7 else ""))
     return svg("Confusion matrix", left + n * side + 2, top + n * side + 2, shapes)

@@ -1,29 +1,36 @@
 """What an evaluation found, and the figures that follow from it."""
 
-import csv
-import io
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
 
-from .._atomic import atomic_write, write_json
-from .measures import AVERAGES, MEASURES, confusion_of, measures, summary
-from .search import Outcome
-from .tables import Table, describe, show
+from .._atomic import write_json
+from .._checks import whole, wrong
+from .._display import printable
+from ..features.labels import label_array
+from ..training.measures import AVERAGES, ClassCounts, Measure, confusion_of
+from . import curves
+from .dataset import Codes, labels_of
+from .exports import plain, write_rows
+from .learning import LearningCurve
+from .result_tables import tables_of
+from .scorers import as_indicator, count_answers, measures_of
+from .tables import Rows, describe, listed, show
 
 FORMAT = "fastsent result 1"
-MOST_SHOWN_CONFUSED = 12  # classes; more are listed by the pairs most often confused
-MOST_SHOWN_ROWS = 10
+_SHARES = ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """What `cross_validate` or `evaluate` found. A fixed split is one repeat of one fold. Print it for a table.
+
+    The scores, `confusion` and the measures count an answer for every text, as `predict` gives, and leave
+    out test texts whose label was never trained on. `answered` and `precision_by_share` count those too.
 
     Attributes
     ----------
@@ -32,6 +39,8 @@ class Result:
     scoring : str
     chosen : list of list of dict
         The grid's setting that each fold of each repeat chose.
+    settings : dict
+        The "estimator", all of its "parameters", and the "protocol".
     classes : ndarray of shape (n_classes,)
     labels : ndarray of shape (n_texts,)
         The true labels of the tested texts.
@@ -39,6 +48,11 @@ class Result:
         Each text's label from a model that had not seen it.
     margins : ndarray of shape (repeats, n_texts)
         How far each prediction's score, or failing that its probability, was ahead of the next class's.
+    confidences : ndarray of shape (repeats, n_texts)
+        Each prediction's probability. It is 0 where a model knew too little of the text. It is NaN if the
+        estimator gives none, or if it would take further fits that neither `scoring` nor `min_probability` needs.
+    declined : ndarray of shape (repeats, n_texts)
+        Where `classify` would give no label. Cross-validation of a `Classifier` goes by the probability alone.
     folds : ndarray of shape (repeats, n_texts)
         The fold, from 0, in which each text was tested.
     confusion : ndarray of shape (n_classes, n_classes)
@@ -51,8 +65,20 @@ class Result:
     baselines : dict
         Accuracy and macro averages for "majority", which answers with the training texts' commonest label,
         and for "random", the expectation of a uniform guess.
+    answered : dict
+        The "share" of texts that are not `declined`, the "precision" of their labels and, if there are
+        `unseen_labels`, the share of those texts that are rightly declined, as "unseen_declined".
+    unseen_labels : tuple
+        The test labels that were never trained on.
+    copies : ndarray of shape (n_copies, 2)
+        Each tested row that is a copy or near-copy, and the row of its original. That is an earlier row of
+        the same texts in cross-validation; in a fixed split, a training row, with development rows counted after those.
+    n_near_copies : int
+        How many of `copies` are not the same as their original letter for letter.
     n_seen : int
-        In a fixed split, how many test texts are also among the training or development texts.
+        In a fixed split, the number of `copies`.
+    learning_curve : LearningCurve or None
+        If it was asked for: `sizes`, `means`, the last doubling's `gain`, and `more_labels_help`.
 
     Examples
     --------
@@ -69,31 +95,23 @@ class Result:
     classes: np.ndarray
     folds: np.ndarray
     margins: np.ndarray
-    _true: np.ndarray
-    _predicted: np.ndarray
-    _trained: np.ndarray | None = None  # a fixed split's training labels
+    _true: Codes  # a code past the classes stands for one of `unseen_labels`
+    _predicted: Any  # the codes of each repeat
+    _trained: Codes = None  # a fixed split's training labels
     n_seen: int = 0
+    # A result that 0.1.0 pickled has these defaults.
+    settings: dict[str, Any] | None = None
+    confidences: np.ndarray | None = None
+    declined: np.ndarray | None = None
+    unseen_labels: tuple[Any, ...] = ()
+    copies: np.ndarray | None = None
+    n_near_copies: int = 0
+    learning_curve: LearningCurve | None = None
+    _ranked: np.ndarray | None = None  # the first repeat's, as in `Outcome`
+    _strengths: np.ndarray | None = None
+    _texts_digest: str | None = None
 
-    @classmethod
-    def of(
-        cls,
-        classes: np.ndarray,
-        codes: np.ndarray,
-        folds: np.ndarray,
-        outcomes: Sequence[Outcome],
-        settings: Sequence[dict[str, Any]],
-        scoring: str,
-        *rest: Any,
-    ) -> Self:
-        """Gather the outcomes, which come repeat by repeat and fold by fold."""
-        scores = np.array([outcome.score for outcome in outcomes]).reshape(len(folds), -1)
-        predicted, margins = np.empty(folds.shape, np.int32), np.empty(folds.shape, np.float32)
-        chosen: list[list[dict[str, Any]]] = [[] for _ in folds]
-        for (repeat, fold), outcome in zip(np.ndindex(scores.shape), outcomes, strict=True):
-            places = repeat, folds[repeat] == fold
-            predicted[places], margins[places] = outcome.predicted, outcome.margins
-            chosen[repeat].append(dict(settings[outcome.choice]))
-        return cls(scores, scoring, chosen, classes, folds, margins, codes, predicted, *rest)
+    is_multi_label = False
 
     @property
     def mean(self) -> float:
@@ -105,24 +123,37 @@ class Result:
         return float(self.scores.std(ddof=1)) if self.scores.size > 1 else np.nan
 
     @property
+    def is_fixed_split(self) -> bool:
+        return self.scores.size == 1
+
+    @property
     def labels(self) -> np.ndarray:
-        return self.classes[self._true]
+        every = (
+            label_array([*self.classes.tolist(), *self.unseen_labels]) if self.unseen_labels else self.classes
+        )
+        return labels_of(self._true, every)
 
     @property
     def predictions(self) -> np.ndarray:
-        return self.classes[self._predicted]
+        return np.stack([labels_of(codes, self.classes) for codes in self._predicted])
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        return confusion_of(self._true, self._predicted, len(self.classes))
+        true, rows = self._measured
+        return confusion_of(true, self._predicted[:, rows], len(self.classes))
 
     @property
     def accuracy(self) -> float:
-        return summary(self.confusion)["accuracy"]
+        return self.overall["accuracy"]
+
+    @property
+    def overall(self) -> dict[str, float]:
+        """The measures that `baselines` has, for this classifier."""
+        return self._overall(self._counts)
 
     @property
     def per_class(self) -> dict[Any, dict[str, float]]:
-        columns = {**measures(self.confusion, None), "texts": self._sizes(self._true).tolist()}
+        columns = {**measures_of(self._counts, None), "texts": self._sizes(self._measured[0]).tolist()}
         return {
             label: {name: column[code] for name, column in columns.items()}
             for code, label in enumerate(self.classes.tolist())
@@ -130,28 +161,103 @@ class Result:
 
     @property
     def averages(self) -> dict[str, dict[str, float]]:
-        return {average: measures(self.confusion, average) for average in AVERAGES}
+        return {average: measures_of(self._counts, average) for average in AVERAGES}
 
     @cached_property
     def baselines(self) -> dict[str, dict[str, float]]:
-        majority, sizes = np.zeros_like(self.confusion), self._sizes(self._true)
+        true, rows = self._measured
+        sizes, n_classes = self._sizes(true), len(self.classes)
+        hits, n_true, n_predicted = majority = ClassCounts(*np.zeros((3, n_classes)))
         for repeat, fold in np.ndindex(self.scores.shape):
-            tested = self._sizes(self._true[self.folds[repeat] == fold])
-            trained = sizes - tested if self._trained is None else self._sizes(self._trained)
-            majority[:, trained.argmax()] += tested
-        return {"majority": summary(majority), "random": summary(np.outer(sizes, np.ones(len(sizes))))}
+            is_tested = self.folds[repeat, rows] == fold
+            tested = self._sizes(true[is_tested])
+            commonest = (sizes - tested if self._trained is None else self._sizes(self._trained)).argmax()
+            hits[commonest] += tested[commonest]
+            n_true += tested
+            n_predicted[commonest] += is_tested.sum()
+        guess = ClassCounts(sizes / n_classes, sizes, np.full(n_classes, len(rows) / n_classes))
+        return {"majority": self._overall(majority), "random": self._overall(guess)}
+
+    @property
+    def answered(self) -> dict[str, float]:
+        return self._when_answering(
+            np.ones(self.folds.shape, bool) if self.declined is None else ~self.declined
+        )
+
+    @property
+    def has_confidences(self) -> bool:
+        return self.confidences is not None and not np.isnan(self.confidences).any()
+
+    def answered_from(self, cut: float) -> dict[str, float]:
+        """As `answered`, had `min_probability` been this or, without `confidences`, had the margin to reach it."""
+        return self._when_answering(self._sureness >= cut)
+
+    def precision_by_share(self) -> curves.Curve:
+        """Precision against the share of texts answered, when only the surest are.
+
+        Returns
+        -------
+        cuts, precision, share : ndarray of shape (n_cuts,)
+            From the highest cut down. A cut is a value for `min_probability` or, without `confidences`, a margin.
+        """
+        return curves.precision_by_share(self._sureness.ravel(), (self._predicted == self._true).ravel())
+
+    def precision_by_recall(self, label: Any = None) -> curves.Curve:
+        """The first repeat's precision-recall curve of one label, or by default of all labels pooled.
+
+        Only each text's ten likeliest labels are kept, so with more classes the curve may end before a recall of 1.
+
+        Returns
+        -------
+        cuts, precision, share : ndarray of shape (n_cuts,)
+            `share` is the recall. The curve's `area` is the average precision.
+        """
+        strengths, is_right = self._ranking()
+        sizes = self._sizes(self._measured[0])
+        if label is None:
+            return curves.precision_by_recall(strengths.ravel(), is_right.ravel(), sizes.sum())
+        if label not in (labels := self.classes.tolist()):
+            raise wrong("label", label, "one of the classes")
+        is_own = self._ranked == (code := labels.index(label))
+        return curves.precision_by_recall(strengths[is_own], is_right[is_own], sizes[code])
+
+    def precision_at(self, k: int) -> float:
+        """The share of each text's `k` likeliest labels that are right, in the first repeat. `k` is at most 10."""
+        is_right = self._ranking()[1]
+        return float(is_right[:, : whole("k", k, 1, is_right.shape[1])].mean())
+
+    def recall_at(self, k: int) -> float:
+        """The share of all true labels that are among their text's `k` likeliest, in the first repeat."""
+        n_found = self.precision_at(k) * k * self.folds.shape[1]
+        return n_found / max(1, int(self._sizes(self._measured[0]).sum()))
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether the estimator gave scores or probabilities, which the curves and precision at k need."""
+        return self._ranked is not None and self._ranked.size > 0
 
     def mistakes(self, n: int = 20) -> np.ndarray:
-        """The rows of the first repeat's `n` most confident mistakes, worst first."""
-        wrong = np.flatnonzero(self._predicted[0] != self._true)
-        return wrong[np.argsort(-self.margins[0, wrong], kind="stable")][:n]
+        """The rows of the first repeat's `n` most confident mistakes, worst first.
+
+        A text whose label was never trained on is a mistake unless it was declined.
+        """
+        is_wrong = self._predicted[0] != self._true
+        if self.declined is not None:
+            is_wrong &= ~(self.declined[0] & (self._true >= len(self.classes)))
+        rows = np.flatnonzero(is_wrong)
+        return rows[np.argsort(-self.margins[0, rows], kind="stable")][:n]
 
     def to_dict(self) -> dict[str, Any]:
         """Every attribute as plain Python values. NaN is None, and `per_class` is a list."""
-        names = "scoring mean std accuracy averages baselines classes confusion n_seen scores chosen"
-        fields = {name: getattr(self, name) for name in f"{names} labels folds predictions margins".split()}
-        per_class = [{"label": label, **row} for label, row in self.per_class.items()]
-        return plain({"format": FORMAT, **fields, "per_class": per_class})
+        names = "scoring mean std accuracy averages baselines classes n_seen scores chosen settings answered"
+        names += " unseen_labels copies n_near_copies labels folds predictions margins confidences declined"
+        fields = {name: getattr(self, name) for name in names.split()}
+        fields["per_class"] = [{"label": label, **row} for label, row in self.per_class.items()]
+        names = "sizes scores means gain interval more_labels_help"
+        fields["learning_curve"] = self.learning_curve and {
+            name: getattr(self.learning_curve, name) for name in names.split()
+        }
+        return plain({"format": FORMAT, **fields, **self._own_fields()})
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
         """Write `to_dict()` to a file."""
@@ -159,116 +265,123 @@ class Result:
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write `fold_rows()` to a file."""
-        rows, text = self.fold_rows(), io.StringIO()
-        columns = list({name: None for row in rows for name in row})
-        writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-        with atomic_write(path) as file:
-            file.write(text.getvalue().encode(errors="replace"))
+        write_rows(self.fold_rows(), path)
 
     def fold_rows(self) -> list[dict[str, Any]]:
         """A dict for each fold, numbered from 1: its score, its other measures and its chosen setting."""
-        rows = []
+        (true, measured), rows = self._measured, []
         for repeat, fold in np.ndindex(self.scores.shape):
-            tested = self.folds[repeat] == fold
-            confusion = confusion_of(self._true[tested], self._predicted[repeat, tested], len(self.classes))
+            tested = self.folds[repeat, measured] == fold
+            counts = count_answers(true[tested], self._predicted[repeat][measured[tested]], len(self.classes))
             row = {"repeat": repeat + 1, "fold": fold + 1, "texts": int(tested.sum())}
-            row |= {"score": float(self.scores[repeat, fold]), **summary(confusion)}
-            # No cell begins with a user's text, so a spreadsheet has nothing to run.
-            for name, values in measures(confusion, None).items():
+            row |= {"score": float(self.scores[repeat, fold]), **self._overall(counts)}
+            for name, values in measures_of(counts, None).items():
                 row |= {f"{name} {label}": value for label, value in zip(self.classes, values, strict=True)}
             rows.append({**row, "setting": describe(self.chosen[repeat][fold])})
         return rows
 
     @property
-    def is_fixed_split(self) -> bool:
-        return self.scores.size == 1
-
-    @property
     def is_share(self) -> bool:
         """Whether the scores are fractions, which read best as percentages."""
-        return self.scoring.startswith(("accuracy", "balanced_accuracy", "f1", "precision", "recall"))
+        return self.scoring.startswith(_SHARES)
 
     def format(self, score: float, sign: str = "") -> str:
         return f"{100 * score:{sign}.2f}" if self.is_share else f"{score:{sign}.4f}"
 
     def headline(self) -> str:
-        (repeats, folds), n = self.scores.shape, len(self._true)
-        score = f"{self.scoring} {self.format(self.mean)}{'%' * self.is_share}"
-        if self.is_fixed_split:
-            notes = [f"; {self.n_seen:,} of them also occur in training"] * bool(self.n_seen)
-            if self.scoring == "accuracy":
-                low, high = binomtest(int(self.confusion.trace()), n).proportion_ci(method="wilson")
-                notes.insert(0, f" (95% interval {self.format(low)} to {self.format(high)})")
-            return f"{score} on {n:,} test texts{''.join(notes)}"
-        low, high = map(self.format, (self.scores.min(), self.scores.max()))
-        spread = f"standard deviation {self.format(self.std)}, from {low} to {high}"
-        return f"{score} over {repeats} × {folds} folds of {n:,} texts ({spread})"
+        (repeats, folds), n_texts = self.scores.shape, len(self._measured[1])
+        score = f"{self.scoring} {self.format(self.mean)}{'%' if self.is_share else ''}"
+        if not self.is_fixed_split:
+            low, high = map(self.format, (self.scores.min(), self.scores.max()))
+            spread = f"standard deviation {self.format(self.std)}, from {low} to {high}"
+            return f"{score} over {repeats} × {folds} folds of {n_texts:,} texts ({spread})"
+        line = f"{score} on {n_texts:,} test texts"
+        if self.scoring == "accuracy":
+            low, high = binomtest(round(self.mean * n_texts), n_texts).proportion_ci(method="wilson")
+            line += f" (95% interval {self.format(low)} to {self.format(high)})"
+        if self.n_seen:
+            line += f"; {self.n_seen:,} of them also occur in training"
+        if self.n_seen and self.n_near_copies:
+            line += f" ({self.n_near_copies:,} as near-copies)"
+        return line
 
-    def tables(self) -> dict[str, Table]:
-        """What printing shows, by title."""
-
-        def percent(values: Any) -> list[str]:
-            return [f"{100 * value:.2f}" for value in values]
-
-        systems = {"this classifier": summary(self.confusion)}
-        systems |= {f"{name} baseline": row for name, row in self.baselines.items()}
-        by_class = [
-            [str(c), *percent(row[m] for m in MEASURES), f"{row['texts']:,}"]
-            for c, row in self.per_class.items()
-        ]
-        by_class += [[f"{name} average", *percent(row.values()), ""] for name, row in self.averages.items()]
-        tables = {
-            "Overall, in %": [
-                ["", "accuracy", "macro precision", "macro recall", "macro F1"],
-                *([name, *percent(row.values())] for name, row in systems.items()),
-            ],
-            "By class, in %": [["", "precision", "recall", "F1", "texts"], *by_class],
-            "Confusion"
-            + f", summed over {len(self.scores)} repeats" * (len(self.scores) > 1): self._confused(),
-        }
-        settings = [describe(setting) for repeat in self.chosen for setting in repeat]
-        if any(settings):
-            names, counts = np.unique(settings, return_counts=True)
-            top = np.argsort(-counts, kind="stable")[:MOST_SHOWN_ROWS]
-            title = "Chosen settings" + f", the commonest {len(top)} of {len(names)}" * (
-                len(top) < len(names)
+    def notes(self) -> list[str]:
+        """What a reader must know beside the headline, a sentence or two for each thing."""
+        notes = []
+        if self.copies is not None and len(self.copies) and not self.is_fixed_split:
+            rows, originals = self.copies.T
+            are_parted = (self.folds[:, rows] != self.folds[:, originals]).any()
+            notes.append(
+                f"{len(rows):,} text(s) repeat another, {self.n_near_copies:,} of them as near-copies. "
+                + (
+                    "They were let fall in other folds, which raises the score."
+                    if are_parted
+                    else "Each shares its original's fold."
+                )
             )
-            tables[title] = [["setting", "folds"], *([str(names[i]), str(counts[i])] for i in top)]
-        return tables
+        if self.unseen_labels:
+            notes.append(self._note_on_unseen(listed(self.unseen_labels, 5)))
+        if self.learning_curve:
+            notes.append(self.learning_curve.advice(self.format))
+        return notes
 
-    def _confused(self) -> Table:
-        names = list(map(str, self.classes))
-        if len(names) <= MOST_SHOWN_CONFUSED:
-            rows = ([name, *(f"{n:,}" for n in row)] for name, row in zip(names, self.confusion, strict=True))
-            return [["true \\ predicted", *names], *rows]
-        errors = self.confusion * ~np.eye(len(names), dtype=bool)
-        pairs = (
-            divmod(i, len(names)) for i in np.argsort(-errors, axis=None, kind="stable")[:MOST_SHOWN_ROWS]
-        )
-        rows = ([f"{names[i]} → {names[j]}", f"{errors[i, j]:,}"] for i, j in pairs if errors[i, j])
-        return [["most often, true → predicted", "texts"], *rows]
-
-    def _sizes(self, codes: np.ndarray) -> np.ndarray:
-        return np.bincount(codes, minlength=len(self.classes))
+    def tables(self) -> dict[str, Rows]:
+        """What printing shows, by title."""
+        return tables_of(self)
 
     def __str__(self) -> str:
-        return f"{self.headline()}\n\n{show(self.tables())}"
+        return "\n".join([self.headline(), *map(printable, self.notes()), "", show(self.tables())])
 
     def __repr__(self) -> str:
         return f"<fastsent.Result: {self.headline()}>"
 
+    @cached_property
+    def _measured(self) -> tuple[Codes, np.ndarray]:
+        """The true codes of the texts whose labels were trained on, and their rows."""
+        rows = np.flatnonzero(self._true < len(self.classes))
+        return self._true[rows], rows
 
-def plain(value: Any) -> Any:
-    """As JSON can hold it. An object among a grid's values becomes its repr."""
-    if isinstance(value, np.ndarray) and (value.dtype.kind != "f" or np.isfinite(value).all()):
-        return value.tolist()
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float):
-        return value if np.isfinite(value) else None
-    return value if isinstance(value, str | int | None) else repr(value)
+    @cached_property
+    def _counts(self) -> ClassCounts:
+        true, rows = self._measured
+        repeats = [count_answers(true, codes[rows], len(self.classes)) for codes in self._predicted]
+        return ClassCounts(*np.sum(repeats, axis=0))
+
+    @property
+    def _sureness(self) -> np.ndarray:
+        return self.margins if self.confidences is None or not self.has_confidences else self.confidences
+
+    def _overall(self, counts: ClassCounts) -> dict[str, float]:
+        macro = {f"macro_{name}": value for name, value in measures_of(counts, "macro").items()}
+        return {"accuracy": float(Measure("recall", "micro").of_counts(counts)), **macro}
+
+    def _sizes(self, codes: Codes) -> np.ndarray:
+        return as_indicator(codes, len(self.classes)).sum(axis=0)
+
+    def _when_answering(self, is_answered: np.ndarray) -> dict[str, float]:
+        is_right = (self._predicted == self._true)[is_answered]
+        found = {
+            "share": float(is_answered.mean()),
+            "precision": float(is_right.mean()) if is_right.size else np.nan,
+        }
+        if self.unseen_labels:
+            found["unseen_declined"] = 1 - float(is_answered[:, self._true >= len(self.classes)].mean())
+        return found
+
+    def _ranking(self) -> tuple[np.ndarray, np.ndarray]:
+        """The strength of each text's likeliest labels, and whether the text has them."""
+        if self._ranked is None or self._strengths is None or not self.is_ranked:
+            raise ValueError("The estimator gave no scores or probabilities, so its labels are not ranked.")
+        true = as_indicator(self._true, len(self.classes) + len(self.unseen_labels))
+        rows = np.repeat(np.arange(len(self._ranked)), self._ranked.shape[1])
+        return self._strengths, true[rows, self._ranked.ravel()].reshape(self._ranked.shape)
+
+    def _own_fields(self) -> dict[str, Any]:
+        return {"confusion": self.confusion}
+
+    def _note_on_unseen(self, names: str) -> str:
+        n_unseen = self.folds.shape[1] - len(self._measured[1])
+        return (
+            f"{n_unseen:,} more test text(s) have a label that was never trained on ({names}), and should be "
+            f"declined: {self.answered['unseen_declined']:.1%} were. The scores leave them out."
+        )

@@ -1,7 +1,7 @@
 """Score an estimator's candidate settings on splits, choose among them, and test the choice."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,17 +11,18 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils import _safe_indexing  # public and documented, despite its name
-from sklearn.utils.parallel import Parallel, delayed
-from tqdm import tqdm
 
-from .._batches import count_workers
-from .._checks import flag, wrong
+from .._checks import wrong
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
-from ..training.blas import one_blas_thread
-from .folds import Dataset, Split
-from .measures import Scoring, as_usual, codes_of, counted, score
+from ..models.loading import as_model
+from .dataset import Dataset, Split
+from .learning import smaller_training_sets
+from .outcomes import Examiner, Outcome
+from .scored import MultiLabelClassifier
+from .scorers import scikit_learn_labels
 from .sharing import SharedTrainer
+from .workers import Workers
 
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]] | None
 
@@ -34,13 +35,17 @@ PAPER_GRID: dict[str, list[Any]] = {
 }
 
 
-class Outcome(NamedTuple):
-    """What one setting, trained on a split's training rows, did on its test rows."""
+MOST_QUICK_WORDS = 200_000  # in the corpus, times the number of candidates
+
+
+class Trial(NamedTuple):
+    """The setting that a split chose, and what it did on the test rows."""
 
     choice: int
-    score: float
-    predicted: np.ndarray  # indices of classes
-    margins: np.ndarray  # how far each prediction is ahead of the next class; NaN if the estimator cannot say
+    outcomes: list[
+        Outcome
+    ]  # from all of the training rows; for a learning curve, then from half, a quarter...
+    sizes: list[int]  # how many rows each was trained on
 
 
 class PlainTrainer:
@@ -52,9 +57,14 @@ class PlainTrainer:
     def fits(
         self, which: Iterable[int], train: np.ndarray, test: np.ndarray, needs_probabilities: bool
     ) -> Iterator[tuple[int, Any, Any]]:
+        """For each of these settings: its number, a function that fits it, and its test input."""
         seen, unseen = (_safe_indexing(self.data.texts, rows) for rows in (train, test))
         for i in which:
-            yield i, partial(clone(self.estimators[i]).fit, seen, as_usual(self.data.labels(train))), unseen
+            if type(self.estimators[i]) is MultiLabelClassifier:  # its settings may name labels
+                labels = self.data.labels(train)
+            else:
+                labels = scikit_learn_labels(self.data.codes[train], self.data.classes)
+            yield i, partial(clone(self.estimators[i]).fit, seen, labels), unseen
 
 
 def settings_of(grid: Grid) -> list[dict[str, Any]]:
@@ -75,64 +85,79 @@ def configured(estimator: Any, setting: Mapping[str, Any], seed: int) -> Any:
     return copy.set_params(**{name: seed for name in unseeded if name.split("__")[-1] == "random_state"})
 
 
-def outcome_of(
-    choice: int, scoring: Scoring, fitted: Any, inputs: Any, data: Dataset, rows: np.ndarray
-) -> Outcome:
-    predicted = codes_of(fitted.predict(inputs), data.classes)
-    if hasattr(fitted, "decision_function"):
-        scores = np.asarray(fitted.decision_function(inputs))
-    else:
-        scores = (
-            fitted.predict_proba(inputs) if hasattr(fitted, "predict_proba") else np.full(len(rows), np.nan)
-        )
-    margins = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores)[:, -2:], axis=1)
-    reached = score(scoring, fitted, inputs, data.classes, data.codes[rows])
-    return Outcome(choice, reached, predicted, margins.astype(np.float32))
+def inherited_classes(candidates: Sequence[Any]) -> list[Any]:
+    """The classes of the models that the candidates start from: they may answer with those too."""
+    return [
+        label
+        for each in candidates
+        if _start_of(each) is not None
+        for label in as_model(_start_of(each)).classes.tolist()
+    ]
+
+
+def _start_of(estimator: Any) -> Any:
+    return getattr(estimator, "start_from", None) if isinstance(estimator, Classifier) else None
 
 
 class Search:
-    """Candidate estimators and the data. It travels to the workers, which call its methods."""
+    """Candidate estimators and the data. It travels to the workers, which call its methods.
 
-    def __init__(self, candidates: Sequence[Any], data: Dataset, scoring: Scoring) -> None:
+    Without `shares_work`, even a `Classifier` is fitted whole, and so declines texts just as its model does.
+    """
+
+    def __init__(
+        self, candidates: Sequence[Any], data: Dataset, examiner: Examiner, shares_work: bool = True
+    ) -> None:
+        _check_kind(candidates[0], data)
         # A subclass may train in its own way, and a user's scorer may look inside the estimator.
-        is_ours = all(type(candidate) is Classifier for candidate in candidates) and isinstance(scoring, str)
-        if is_ours and not isinstance(data.texts, list):
-            raise TypeError(
-                "texts is a table or a matrix, not one column; pass the column that holds the texts."
-            )
-        self.trainer = (SharedTrainer if is_ours else PlainTrainer)(candidates, data)
-        self.data, self.scoring, self.size = self.trainer.data, scoring, len(candidates)
+        shares_work &= all(type(each) is Classifier and _start_of(each) is None for each in candidates)
+        shares_work &= isinstance(examiner.scorer.scoring, str)
+        self.trainer = (SharedTrainer if shares_work else PlainTrainer)(candidates, data)
+        self.data, self.examiner, self.size = self.trainer.data, examiner, len(candidates)
+        self.needs_probabilities = examiner.scorer.measure is None
+        self.declines = [
+            bool(examiner.min_probability or getattr(each, "min_precision", None)) for each in candidates
+        ]
+        n_words = len(data.sketches.words) if data.sketches else np.inf
+        self.may_be_quick = n_words * self.size < MOST_QUICK_WORDS
 
     def scores(self, which: Sequence[int], train: np.ndarray, test: np.ndarray) -> np.ndarray:
         """A score for every candidate: NaN for those not asked for, and for those that leave no features."""
         scores, true = np.full(self.size, np.nan), self.data.codes[test]
-        needs_probabilities = not counted(self.scoring, self.data.classes)
         # A grid's far corners would warn thousands of times. The chosen setting still does, when it is tested.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for i, fit, inputs in self.trainer.fits(which, train, test, needs_probabilities):
+            for i, fit, inputs in self.trainer.fits(which, train, test, self.needs_probabilities):
                 with suppress(NoFeaturesError):
-                    scores[i] = score(self.scoring, fit(), inputs, self.data.classes, true)
+                    scores[i] = self.examiner.score(fit(), inputs, true)
         return scores
 
-    def mean_scores(self, splits: Sequence[Split], workers: "Workers") -> np.ndarray:
+    def mean_scores(self, splits: Sequence[Split], workers: Workers) -> np.ndarray:
         """Each candidate's mean score over the splits."""
         parts = np.array_split(np.arange(self.size), min(self.size, -(-workers.count // len(splits))))
         table = np.empty((self.size, len(splits)))
         tasks = {
             (j, k): (part.tolist(), *split) for j, split in enumerate(splits) for k, part in enumerate(parts)
         }
-        with closing(workers.run(self.scores, tasks)) as finished:
+        with closing(workers.run(self.scores, tasks, self.may_be_quick)) as finished:
             for (j, k), scores in finished:
                 table[parts[k], j] = scores[parts[k]]
         return table.mean(axis=1)
 
-    def test(self, choice: int, train: np.ndarray, test: np.ndarray) -> Outcome:
-        _, fit, inputs = next(
-            self.trainer.fits([choice], train, test, not counted(self.scoring, self.data.classes))
-        )
-        return outcome_of(choice, self.scoring, fit(), inputs, self.data, test)
+    def test(self, choice: int, train: np.ndarray, test: np.ndarray, n_halvings: int, seed: int) -> Trial:
+        """Train on `train` and, for a learning curve, on each of so many ever smaller halves of it."""
+        trial = Trial(choice, [self._outcome(choice, train, test)], [len(train)])
+        with suppress(NoFeaturesError):  # the curve then starts later
+            for rows in smaller_training_sets(self.data, train, n_halvings, seed):
+                trial.outcomes.append(self._outcome(choice, rows, test))
+                trial.sizes.append(len(rows))
+        return trial
 
-    def nested(self, fold_of: np.ndarray, fold: int, inner_folds: int, seed: int) -> Outcome:
+    def _outcome(self, choice: int, train: np.ndarray, test: np.ndarray) -> Outcome:
+        needs_probabilities = self.needs_probabilities or self.declines[choice]
+        _, fit, inputs = next(self.trainer.fits([choice], train, test, needs_probabilities))
+        return self.examiner.examine(fit(), inputs, self.data.codes[test])
+
+    def nested(self, fold_of: np.ndarray, fold: int, inner_folds: int, n_halvings: int, seed: int) -> Trial:
         """Choose by cross-validation inside the other folds, then test on this one."""
         train, test, choice = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold), 0
         if self.size > 1:
@@ -140,37 +165,20 @@ class Search:
             choice = best(
                 np.column_stack([self.scores(range(self.size), *split) for split in splits]).mean(axis=1)
             )
-        return self.test(choice, train, test)
+        return self.test(choice, train, test, n_halvings, seed)
+
+
+def _check_kind(estimator: Any, data: Dataset) -> None:
+    if type(estimator) not in (Classifier, MultiLabelClassifier):
+        return
+    if not isinstance(data.texts, list):
+        raise TypeError("texts is a table or a matrix, not one column; pass the column that holds the texts.")
+    if data.is_multi_label and type(estimator) is Classifier:
+        raise TypeError("The texts have lists of labels; use fastsent.MultiLabelClassifier for those.")
+    if not data.is_multi_label and type(estimator) is MultiLabelClassifier:
+        raise TypeError("Each text has one label, and not a list; use fastsent.Classifier for those.")
 
 
 def best(scores: np.ndarray) -> int:
     """The first of the highest, as in GridSearchCV."""
     return int(np.where(np.isnan(scores), -np.inf, scores).argmax())
-
-
-class Workers:
-    """Runs tasks through joblib, so on whichever backend is active, with a progress bar on a terminal."""
-
-    def __init__(self, n_jobs: int | None, progress: bool, title: str = "") -> None:
-        self.count, self.n_jobs = count_workers(n_jobs), n_jobs
-        self.progress, self.title = flag("progress", progress), title
-
-    def run(self, work: Callable[..., Any], tasks: Mapping[Any, tuple[Any, ...]], n_done: int = 0) -> Any:
-        """Yield each task's key and `work(*arguments)` as it finishes. Closing this stops the workers."""
-        parallel = Parallel(
-            1 if len(tasks) < 2 else self.n_jobs, return_as="generator_unordered", batch_size=1
-        )
-        hidden = None if self.progress else True  # None leaves it to whether standard error is a terminal
-        style: dict[str, Any] = {"unit": "fold", "leave": False, "smoothing": 0, "disable": hidden}
-        with (
-            tqdm(desc=self.title, total=n_done + len(tasks), initial=n_done, **style) as bar,
-            closing(parallel(delayed(_run)(key, work, *task) for key, task in tasks.items())) as finished,
-        ):
-            for result in finished:
-                yield result
-                bar.update()
-
-
-def _run(key: Any, work: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
-    with one_blas_thread():  # joblib would set its threads by the number of workers
-        return key, work(*arguments)

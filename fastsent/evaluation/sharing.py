@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._grouping import grouped
 from ..features.automatic import are_short, is_auto
@@ -14,11 +13,11 @@ from ..features.extractor import Extractor
 from ..features.options import TextOptions
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
-from ..scoring.decision import Decision
 from ..training.examples import Corpus, Unseen
 from ..training.trainer import Fit, train
 from ..training.weights import relative_weights
-from .folds import Dataset
+from .dataset import Dataset
+from .scored import FittedOnSplit
 
 
 class SharedTrainer:
@@ -60,14 +59,15 @@ class SharedTrainer:
             )
             for recipe, fit in train(list(waiting), corpus, examples):
                 fitted = partial(FittedOnSplit, fit.linear.margins(unseen), fit.decision, classes)
-                yield from ((i, fitted, test_rows) for i in waiting.pop(recipe))
+                for i in waiting.pop(recipe):
+                    yield i, partial(fitted, recipe.calibration == recipes[i].calibration), test_rows
             yield from ((i, _find_no_features, test_rows) for same in waiting.values() for i in same)
 
     def _corpus(self, classifier: Classifier, rows: np.ndarray) -> Corpus:
         texts = self.data.texts
         options = classifier.text_options(texts and [texts[row] for row in rows.tolist()])
         if options not in self.corpora:
-            self.corpora[options] = Corpus(Extractor(options), texts, self.least_count)
+            self.corpora[options] = Corpus(Extractor(options), texts, self.least_count, self.data.sketches)
         return self.corpora[options]
 
 
@@ -79,19 +79,3 @@ def _reading(classifier: Classifier) -> Hashable:
 
 def _find_no_features() -> Fit:
     raise NoFeaturesError
-
-
-class FittedOnSplit(ClassifierMixin, BaseEstimator):
-    """Stands in for a fitted `Classifier` before a scorer. Whatever its input, it answers for the test rows."""
-
-    def __init__(self, scores: np.ndarray, decision: Decision, classes: np.ndarray) -> None:
-        self.scores, self.decision, self.classes_ = scores, decision, classes
-
-    def decision_function(self, _: object) -> np.ndarray:
-        return self.scores[:, 0] if len(self.classes_) == 2 else self.scores
-
-    def predict(self, _: object) -> np.ndarray:
-        return self.classes_[self.decision.codes(self.scores)]
-
-    def predict_proba(self, _: object) -> np.ndarray:
-        return self.decision.probabilities(self.scores)

@@ -1,21 +1,30 @@
 """The paper's incremental search for text options and features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._batches import Texts
+from .._batches import Texts, as_list
 from .._checks import whole, wrong
+from ..features.tags import as_labels, has_several_labels
 from ..language.stemmer import STEMMERS
 from ..models.classifier import Classifier
-from .fixed import Part, checked_part, evaluate
-from .folds import Dataset, Folds, checked_seed, dataset_of, splits_of
-from .measures import Scoring, check_scoring
-from .results import Result, plain
-from .search import Grid, Search, Workers, best, configured, settings_of
-from .tables import Table, describe, show
+from .dataset import Dataset, Split, dataset_of, grouped_dataset
+from .digests import digest_of
+from .exports import plain
+from .fixed import evaluate
+from .folds import Folds, checked_seed, splits_of
+from .outcomes import Examiner
+from .parts import Part, as_pair, checked_part
+from .results import Result
+from .scored import MultiLabelClassifier
+from .scorers import Scoring, can_serve
+from .search import Grid, Search, best, configured, inherited_classes, settings_of
+from .tables import Rows, describe, show
+from .workers import Workers
 
 # The paper's steps. The values that it starts from are here too, for a search that starts elsewhere.
 STEPS: dict[str, list[Any]] = {
@@ -62,11 +71,13 @@ class Tuning:
         The search's score of each classifier in the last round.
     winner : str
         The key of the best of those.
-    best : Classifier
+    best : Classifier or MultiLabelClassifier
         The winner, trained on all the texts.
     estimate : Result
         The winner, trained on the search's texts and tested on `test_texts`, which the search never saw.
     test_texts : list of str
+    test_rows : ndarray or None
+        Their rows among the texts, if they were held out of those.
     """
 
     trail: list[Step]
@@ -76,16 +87,20 @@ class Tuning:
     best: Classifier
     estimate: Result
     test_texts: list[Any]
+    test_rows: np.ndarray | None = None
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Rows]:
         """What printing shows of the search, by title."""
 
         def row(title: str, scores: list[float], mark: str) -> list[str]:
             return [title, *("no features" if np.isnan(s) else self.estimate.format(s) for s in scores), mark]
 
-        steps = [row(s.title, [*s.scores.values(), s.mean], "accepted" * s.accepted) for s in self.trail]
+        steps = [
+            row(s.title, [*s.scores.values(), s.mean], "accepted" if s.accepted else "") for s in self.trail
+        ]
         finalists = [
-            row(name, [score], "best" * (name == self.winner)) for name, score in self.finalists.items()
+            row(name, [score], "best" if name == self.winner else "")
+            for name, score in self.finalists.items()
         ]
         return {
             f"The search, by {self.estimate.scoring}": [
@@ -96,9 +111,9 @@ class Tuning:
         }
 
     def headline(self) -> str:
-        defaults = Classifier().get_params()
+        defaults = type(self.best)().get_params()
         changed = {name: value for name, value in self.best.get_params().items() if value != defaults[name]}
-        return f"Best: Classifier({describe(changed)})"
+        return f"Best: {type(self.best).__name__}({describe(changed)})"
 
     def to_dict(self) -> dict[str, Any]:
         """Plain Python values, with the parameters of `best` and without the texts."""
@@ -126,10 +141,11 @@ def tune(
     holdout: int = 5,
     test: Part | None = None,
     groups: Any = None,
-    scoring: Scoring = "accuracy",
+    scoring: Scoring = None,
     random_state: int = 0,
     n_jobs: int | None = -1,
     group_duplicates: bool = True,
+    min_probability: float | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Tuning:
@@ -143,7 +159,8 @@ def tune(
     ----------
     texts : iterable of str, or a NumPy, pandas, polars or Arrow column
     labels : array-like of shape (n_texts,)
-    start : Classifier, default=None
+        Or several for each text, as in `cross_validate`; the search is then for a `MultiLabelClassifier`.
+    start : Classifier or MultiLabelClassifier, default=None
         By default the paper's start, the "weka" preset, with C="auto".
     steps : dict from parameter to values, default=None
         Taken in order. By default: negation scope, feature count, letter case, feature values, stemmer and
@@ -157,8 +174,9 @@ def tune(
         One text in this many is kept from the search, for the estimate.
     test : (texts, labels), default=None
         Texts for the estimate, in place of a holdout. `best` is not trained on them.
-    groups, scoring, random_state, n_jobs, group_duplicates, progress
-        As in `cross_validate`. Groups and copies are not split by the holdout either.
+    groups, scoring, random_state, n_jobs, group_duplicates, min_probability, progress
+        As in `cross_validate`. Groups and copies are not split by the holdout either. Where `Classifier`
+        takes the `scoring` too, as it does an F1, the finalists move their decisions to serve it.
     **settings
         Parameters of `Classifier` that hold for every candidate and are not searched, such as `language`.
 
@@ -181,43 +199,90 @@ def tune(
         )
     if isinstance(algorithms, str) or not algorithms:
         raise wrong("algorithms", algorithms, "a list of names, such as ['mnb', 'svm']")
-    base = configured(Classifier.preset("weka", C="auto") if start is None else start, settings, seed)
-    everything = data = dataset_of(texts, labels, groups, group_duplicates)
-    check_scoring(scoring, data.classes)
+    kind = MultiLabelClassifier if has_several_labels(labels := as_labels(labels)) else Classifier
+    base = configured(kind.preset("weka", C="auto") if start is None else start, settings, seed)
+    everything = data = dataset_of(texts, labels, groups, group_duplicates, inherited_classes([base]))
+    examiner, all_rows, test_rows = Examiner.of(scoring, data), np.arange(data.size), None
     if test is None:
-        is_held = data.deal(np.arange(len(data.codes)), holdout, seed, option="holdout") == 0
-        data, test = everything.subset(~is_held), everything.subset(is_held).part()
+        is_held = data.deal(all_rows, holdout, seed, option="holdout") == 0
+        test_rows, kept = all_rows[is_held], all_rows[~is_held]
+        test = everything.part(test_rows)
+        data = grouped_dataset(
+            everything.part(kept)[0], data.classes, data.codes[kept], data.groups[kept], False
+        )
     else:
-        test_texts, codes = checked_part("test", test, data.classes)
-        test = test_texts, data.classes[codes]
+        test_texts, test_labels = as_pair("test", test)
+        test = as_list(test_texts), as_labels(test_labels)
+        checked_part("test", test, data.classes, data.is_multi_label)  # now, and not after the search
     variants = settings_of(grid)
     taken = [*settings, *{name for variant in variants for name in variant}]
     if steps is None:
         steps = {name: values for name, values in _usual_steps(base, data).items() if name not in taken}
     steps = _checked_steps(steps, base, taken)
     splits = list(splits_of(Folds(folds, repeats, seed).deal(data)))
+    contest = _Contest(base, variants, seed, data, examiner, splits, Workers(n_jobs, progress))
+    trail, accepted = _take_steps(contest, steps, algorithms)
 
-    def compete(title: str, entries: list[list[Classifier]]) -> list[tuple[float, Classifier]]:
+    served = {} if "scoring" in [*steps, *taken] else _served(base, examiner)
+    finalists = {UNTUNED: [configured(kind(), served | settings, seed)]} if start is None else {}
+    finalists |= {name: contest.entry(name, served | accepted) for name in [*algorithms, "nbsvm"]}
+    final_scores, chosen = zip(*contest.compete("finalists", list(finalists.values())), strict=True)
+    top = best(np.array(final_scores))
+    trained = data.part(np.arange(data.size))
+    estimate = evaluate(
+        chosen[top], train=trained, test=test, scoring=scoring, min_probability=min_probability
+    )
+    fitted = chosen[top].fit(*everything.part(all_rows))
+    scores = dict(zip(finalists, final_scores, strict=True))
+    return Tuning(trail, accepted, scores, list(finalists)[top], fitted, estimate, list(test[0]), test_rows)
+
+
+@dataclass
+class _Contest:
+    """Scores classifiers on the search's folds, and none of them twice."""
+
+    base: Classifier
+    variants: list[dict[str, Any]]  # the grid's settings
+    seed: int
+    data: Dataset
+    examiner: Examiner
+    splits: list[Split]
+    workers: Workers
+    scores: dict[str, float] = field(default_factory=dict)  # by each classifier's digest
+
+    def entry(self, algorithm: str, change: dict[str, Any]) -> list[Classifier]:
+        settings = ({**change, "algorithm": algorithm, **variant} for variant in self.variants)
+        return [configured(self.base, setting, self.seed) for setting in settings]
+
+    def compete(self, title: str, entries: list[list[Classifier]]) -> list[tuple[float, Classifier]]:
         """Each entry's best score, and the classifier that reached it."""
-        search = Search([candidate for entry in entries for candidate in entry], data, scoring)
-        scores = search.mean_scores(splits, Workers(n_jobs, progress, title))
-        parts = np.split(scores, np.cumsum([len(entry) for entry in entries])[:-1])
+        keys = [[digest_of(candidate.get_params()) for candidate in entry] for entry in entries]
+        pairs = zip(chain(*keys), chain(*entries), strict=True)
+        if new := {key: candidate for key, candidate in pairs if key not in self.scores}:
+            self.workers.title = title
+            search = Search(list(new.values()), self.data, self.examiner)
+            self.scores |= zip(new, search.mean_scores(self.splits, self.workers).tolist(), strict=True)
+        tops = [best(np.array([self.scores[key] for key in own])) for own in keys]
         return [
-            (float(part[best(part)]), entry[best(part)]) for part, entry in zip(parts, entries, strict=True)
+            (self.scores[own[top]], entry[top]) for own, entry, top in zip(keys, entries, tops, strict=True)
         ]
 
-    def entry(algorithm: str, change: dict[str, Any]) -> list[Classifier]:
-        return [configured(base, {**change, "algorithm": algorithm, **variant}, seed) for variant in variants]
 
+def _take_steps(
+    contest: _Contest, steps: Mapping[str, Sequence[Any]], algorithms: Sequence[str]
+) -> tuple[list[Step], dict[str, Any]]:
+    """The trail, and the changes that were accepted."""
     accepted: dict[str, Any] = {}
     trail, reached = [], -np.inf
     for number, (name, values) in enumerate({"start": [], **steps}.items()):
-        current = (base.get_params() | accepted).get(name)
+        current = (contest.base.get_params() | accepted).get(name)
         changes = [{name: value} for value in values if value != current] if number else [{}]
         if not changes:
             continue
-        entries = [entry(algorithm, accepted | change) for change in changes for algorithm in algorithms]
-        found = compete(f"{name} (step {number} of {len(steps)})", entries)
+        entries = [
+            contest.entry(algorithm, accepted | change) for change in changes for algorithm in algorithms
+        ]
+        found = contest.compete(f"{name} (step {number} of {len(steps)})", entries)
         table = np.reshape([score for score, _ in found], (len(changes), -1))
         means = table.mean(axis=1)
         top = best(means)
@@ -226,15 +291,17 @@ def tune(
         for i, change in enumerate(changes):
             scores = dict(zip(algorithms, table[i].tolist(), strict=True))
             trail.append(Step(change, scores, float(means[i]), helps and i == top))
+    return trail, accepted
 
-    finalists = {UNTUNED: [configured(Classifier(), settings, seed)]} if start is None else {}
-    finalists |= {algorithm: entry(algorithm, accepted) for algorithm in [*algorithms, "nbsvm"]}
-    final_scores, chosen = zip(*compete("finalists", list(finalists.values())), strict=True)
-    top = best(np.array(final_scores))
-    estimate = evaluate(chosen[top], train=data.part(), test=test, scoring=scoring)
-    fitted = chosen[top].fit(*everything.part())
-    scores = dict(zip(finalists, final_scores, strict=True))
-    return Tuning(trail, accepted, scores, list(finalists)[top], fitted, estimate, list(test[0]))
+
+def _served(base: Classifier, examiner: Examiner) -> dict[str, Any]:
+    """The setting that moves a decision to serve the search's scoring, unless the start has its own."""
+    has_its_own = base.scoring != type(base)().scoring
+    return (
+        {}
+        if has_its_own or not can_serve(examiner.scorer.scoring, examiner.classes)
+        else {"scoring": examiner.scorer.scoring}
+    )
 
 
 def _usual_steps(base: Classifier, data: Dataset) -> dict[str, list[Any]]:

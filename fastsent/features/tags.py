@@ -24,7 +24,7 @@ def as_labels(labels: Any) -> Any:
 
 
 def encode_tags(labels: Any, n_texts: int) -> tuple[np.ndarray, csr_array]:
-    """The sorted labels, and booleans of shape (n_texts, n_labels). A matrix's labels are its columns' numbers or names."""
+    """The sorted labels, and booleans of shape (n_texts, n_labels). A matrix's are its columns' names."""
     if labels is None:
         raise ValueError(
             "Training requires y to be passed, but the target y is None; give each text its labels."

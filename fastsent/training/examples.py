@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..features.copies import group_copies, sketch
+from ..features.copies import Sketches, group_copies, sketch
 from ..features.counts import count_features, without_rare
 from ..features.extractor import Extractor
 from ..features.weighting import Weighting
@@ -18,9 +18,11 @@ class Corpus:
     `least` is the lowest `min_count` that will be asked for: rarer features are dropped at once.
     """
 
-    def __init__(self, extractor: Extractor, texts: Sequence[Any], least: int = 1) -> None:
+    def __init__(
+        self, extractor: Extractor, texts: Sequence[Any], least: int = 1, sketches: Sketches | None = None
+    ) -> None:
         self.text = extractor.options
-        self.sketches = sketch(texts)
+        self.sketches = sketches or sketch(texts)
         counts = count_features(extractor, texts)
         self.n_features = np.diff(counts.indptr)  # of each text
         self.counts = without_rare(counts, least)

@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 import fastsent
 from fastsent import Classifier, Folds
 from fastsent.evaluation import search, sharing
-from fastsent.evaluation.folds import dataset_of
+from fastsent.evaluation.dataset import dataset_of
 from fastsent.training import examples, linear, trainer
 
 from .reviews import reviews

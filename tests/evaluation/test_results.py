@@ -140,7 +140,7 @@ def test_a_fixed_split_takes_matrices():
     [
         ({"test": (TEXTS, LABELS)}, "not trained"),
         ({"test": (TEXTS, LABELS), "grid": GRID}, "need train="),
-        ({"train": (TEXTS, LABELS), "test": (["a", "b"], ["c0", "C1"])}, "Row 1 of test has the label 'C1'"),
+        ({"train": (TEXTS, LABELS), "test": (["a", "b"], ["c0", "C1"])}, "test has the label 'C1'"),
         ({"train": (TEXTS, LABELS), "test": (["a", "b"], ["c0"])}, "2 texts and 1 labels"),
         ({"train": (TEXTS, LABELS), "test": ([], [])}, "0 texts"),
         ({"train": (TEXTS, LABELS), "test": ["a", "b"]}, "must be a pair"),
