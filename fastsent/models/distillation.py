@@ -8,7 +8,6 @@ import numpy as np
 from .._batches import Texts, as_list
 from .._checks import positive, whole
 from ..features.automatic import are_short, settle
-from ..features.copies import group_copies, sketch
 from ..features.counts import lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import MOST_CLASSES, label_array, plain_labels
@@ -100,9 +99,10 @@ def distil(
         max_rows=None if max_rows is None else whole("max_rows", max_rows, 1, also="None"),
         seed=whole("random_state", random_state, 0),
     )
-    corpus, first_copies = Corpus(Extractor(text), texts), group_copies(sketch(texts))
-    lesson = Lesson(corpus, first_copies, targets[:, order], weights / weights.mean())
-    return Model(teach(lesson, label_array(sorted(labels)), options))
+    corpus, targets = Corpus(Extractor(text), texts), targets[:, order]
+    codes = targets.argmax(axis=1)
+    examples = corpus.examples(np.arange(len(texts)), codes, weights / weights.mean(), len(labels))
+    return Model(teach(Lesson(corpus, examples, targets), label_array(sorted(labels)), options))
 
 
 def _checked_classes(classes: Iterable[Any]) -> list[Any]:

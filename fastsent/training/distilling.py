@@ -14,9 +14,9 @@ from ..scoring.contents import Contents, Evidence
 from ..scoring.decision import Decision
 from ..scoring.table import MOST_DENSE_SCORES, build_table
 from .compiling import count_texts, table_rows
-from .examples import Corpus
+from .examples import Corpus, Examples
 from .fitting import LinearFit, pruned
-from .known import KNOWN_SLACK, known_share
+from .known import known_rule
 from .softmax import Block, Weights, cross_entropy, fit_softmax
 
 VECTOR_SCALE = 1.0  # the longer the vectors, the more a word's weight comes from the words like it
@@ -29,9 +29,8 @@ SLOPES = (0.25, 4)
 
 class Lesson(NamedTuple):
     corpus: Corpus
-    first_copies: np.ndarray  # for each text, the row of the first that is a copy of it
+    examples: Examples  # every row, with its most probable class
     probabilities: np.ndarray  # (n_texts, n_classes)
-    weights: np.ndarray  # all above 0
 
 
 class StudentOptions(NamedTuple):
@@ -43,13 +42,13 @@ class StudentOptions(NamedTuple):
 
 
 def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Contents:
-    corpus, targets = lesson.corpus, lesson.probabilities
-    rows, n_scores = np.arange(len(targets)), 1 if len(classes) == 2 else len(classes)
+    corpus, examples, targets = lesson
+    rows, weights, n_scores = examples.rows, examples.weights, examples.n_scores
     counts, keyed = corpus.counts, options.vectors and keyed_vectors(options.vectors, corpus.text)
-    weighting = fit_weighting(options.weighting, counts, rows, targets.argmax(axis=1))
-    share = known_share(counts, rows, weighting, corpus.text, options.weighting)
-    if keyed and corpus.text.ngram_range[0] == WORD:
-        counts, weighting = _with_vector_words(counts, weighting, keyed, MOST_VECTOR_WEIGHTS // n_scores)
+    weighting = fit_weighting(options.weighting, counts, rows, examples.codes)
+    vector_keys = _vector_keys(keyed if corpus.text.ngram_range[0] == WORD else None, n_scores)
+    known = known_rule(corpus, examples, weighting, options.weighting, vector_keys)
+    counts, weighting = _with_columns_for(vector_keys, counts, weighting)
     keys = counts.keys[weighting.columns]
     if len(keys) * n_scores > MOST_WEIGHTS:
         raise ValueError(
@@ -58,17 +57,17 @@ def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Conte
         )
     matrix, blocks = weighting.matrix(counts, rows), _blocks(keys, keyed)
 
-    is_held_out = _hold_out(lesson.first_copies, options.seed)
+    is_held_out = _hold_out(examples.groups, options.seed)
     start = Weights.zeros(len(keys), blocks, n_scores)
-    first = fit_softmax(matrix, blocks, targets, lesson.weights * ~is_held_out, options.C, start)
+    first = fit_softmax(matrix, blocks, targets, weights * ~is_held_out, options.C, start)
     scores = matrix[is_held_out] @ first.folded(blocks) + first.intercept
-    slope = _best_slope(scores, targets[is_held_out], lesson.weights[is_held_out])
+    slope = _best_slope(scores, targets[is_held_out], weights[is_held_out])
 
     if options.max_rows is not None:
         kept = _weightiest(keys, matrix, first.folded(blocks), options.max_rows)
         weighting, first = _only(weighting, kept), first._replace(own=first.own[kept])
         matrix, blocks = weighting.matrix(counts, rows), _blocks(keys[kept], keyed)
-    final = fit_softmax(matrix, blocks, targets, lesson.weights, options.C, first)
+    final = fit_softmax(matrix, blocks, targets, weights, options.C, first)
 
     coef: np.ndarray | csr_array = final.folded(blocks).T
     if n_scores > MOST_DENSE_SCORES:
@@ -82,20 +81,24 @@ def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Conte
         normalises=weighting.normalises,
         intercepts=final.intercept,
         decision=Decision(slope),
-        known=(share, KNOWN_SLACK),
+        known=known,
         table=build_table(*table),
         about={"training": {"texts": class_sizes.round().astype(int).tolist(), **settings}},
         evidence=Evidence.of(class_sizes, count_texts(table.keys, counts, rows)),
     )
 
 
-def _with_vector_words(
-    counts: Counts, weighting: Weighting, keyed: KeyedVectors, n_words: int
-) -> tuple[Counts, Weighting]:
-    """With a column for each of the commonest words that have a vector, weighed as the rarest feature is."""
-    wanted = keyed.keys[:n_words]
-    if keyed.negated_keys is not None:
-        wanted = np.append(wanted, keyed.negated_keys[: round(NEGATED_SHARE * n_words)])
+def _vector_keys(keyed: KeyedVectors | None, n_scores: int) -> np.ndarray:
+    """The keys that get a row whether or not the texts have them."""
+    if keyed is None:
+        return np.empty(0, np.uint64)
+    n_words = MOST_VECTOR_WEIGHTS // n_scores
+    negated = [] if keyed.negated_keys is None else [keyed.negated_keys[: round(NEGATED_SHARE * n_words)]]
+    return np.concatenate([keyed.keys[:n_words], *negated])
+
+
+def _with_columns_for(wanted: np.ndarray, counts: Counts, weighting: Weighting) -> tuple[Counts, Weighting]:
+    """With a column for each of these keys. A new one is weighed as the rarest feature is."""
     keys = np.append(counts.keys, np.setdiff1d(wanted, counts.keys, assume_unique=True))
     is_new = np.isin(keys, wanted, assume_unique=True)
     is_new[weighting.columns] = False
@@ -124,12 +127,12 @@ def _blocks(keys: np.ndarray, keyed: KeyedVectors | None) -> list[Block]:
     return blocks
 
 
-def _hold_out(first_copies: np.ndarray, seed: int) -> np.ndarray:
+def _hold_out(groups: np.ndarray, seed: int) -> np.ndarray:
     """A mask of some texts with their copies, or of none if they would be too few to calibrate on."""
-    share = min(HELD_OUT_SHARE, MOST_HELD_OUT / len(first_copies))
-    is_drawn = np.random.default_rng(seed).random(len(first_copies)) < share
-    n_groups = np.count_nonzero(is_drawn & (first_copies == np.arange(len(first_copies))))
-    return is_drawn[first_copies] & (n_groups >= FEWEST_HELD_OUT)
+    distinct = np.unique(groups)
+    n_drawn = min(round(HELD_OUT_SHARE * len(distinct)), MOST_HELD_OUT)
+    drawn = np.random.default_rng(seed).choice(distinct, n_drawn, replace=False)
+    return np.isin(groups, drawn) & (n_drawn >= FEWEST_HELD_OUT)
 
 
 def _best_slope(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
