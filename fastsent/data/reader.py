@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Self
@@ -15,10 +15,10 @@ from ._compression import ending
 from ._parts import Part, common_schema, conformed, matching, parts_of, with_partitions
 from ._source import Path as Path
 from ._source import Paths, ReadOptions, Source, listed
-from .columns import say_columns, text_columns
+from .columns import say_columns
 from .formats.guess import guess_format
 from .formats.registry import ENDINGS, FORMATS, LINES, READ_FORMATS, function
-from .texts import TextStream
+from .texts import TextStream, shown_by_first
 
 # Reading whole is refused for an input that unpacks to over so many bytes, and so many times its own size.
 _FREE_BYTES, _MOST_GROWTH = 256 << 20, 2000
@@ -234,9 +234,9 @@ class TableReader:
             if format.text_column and text is None and self._is_single:
                 text = format.text_column
             elif format.read_first and (first := function(format.read_first)(self._source)) is not None:
-                with suppress(ValueError):  # then all the records are seen first
-                    columns = text_columns(first, text)
-                    read = str(format.read_through) if passes_through and self._is_single else read
+                columns = shown_by_first(first, text)
+            if columns and passes_through and self._is_single:  # otherwise all the keys are seen first
+                read = str(format.read_through)
             stream = TextStream(self._batches(read), self, text, columns)
         self.require(stream.columns)
         if len(stream.names) > 1 or not format.text_column:

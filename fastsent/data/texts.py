@@ -15,7 +15,7 @@ from ._nested import Records, find_values, put_text, with_texts
 from ._pandas import as_shown
 from ._parts import Part, common_schema, conformed
 from ._source import Columns
-from .columns import SAMPLE_ROWS, VERBATIM, own_names, text_columns
+from .columns import OTHER_NAMES, SAMPLE_ROWS, VERBATIM, name_key, own_names, text_columns
 
 _SAMPLE_BYTES = 16 << 20
 
@@ -78,6 +78,16 @@ def check_texts(table: Records, names: Sequence[str], place: Callable[[int], str
             row = next((i for i, value in enumerate(values) if value and not is_valid_utf8(value)), None)
             if row is not None:
                 raise ValueError(f"{place(row)} is not valid UTF-8 in column {name!r}") from None
+
+
+def shown_by_first(record: pa.RecordBatch, text: Columns) -> tuple[str, ...] | None:
+    """The columns of texts, if one record is enough to tell them."""
+    try:
+        names = text_columns(record, text)
+    except ValueError:
+        return None
+    is_text_like = is_text(find_values(record, names[0]).type) and name_key(names[0]) not in OTHER_NAMES
+    return names if text is not None or is_text_like else None
 
 
 class _Reader(Protocol):

@@ -239,3 +239,37 @@ def test_a_text_that_looks_like_a_header_does_not_turn_those_above_it_into_a_tit
 def test_a_title_longer_than_its_table_is_in_doubt(save, last):
     with pytest.raises(ValueError, match="cannot tell whether row"):
         read_table(save("a.csv", f"good film\nbad film\nso so\n{last}\n"))
+
+
+@pytest.mark.parametrize("label", ["N/A", "unrated", ""])
+@pytest.mark.parametrize("labels", [["1", "0"], ["pos", "neg"]])
+@pytest.mark.parametrize("text", ["Is it any good?", "Why?", "Not bad", "It was not bad at all"])
+def test_an_odd_first_record_is_kept_or_asked_about(save, text, label, labels):
+    path = save(
+        "a.csv", f"{text},{label}\n" + "".join(f"film number {n},{labels[n % 2]}\n" for n in range(8))
+    )
+    try:
+        found = read_table(path).column(0)[0].as_py()
+    except ValueError as error:
+        found = str(error)
+    assert found == text or "header=True or header=False" in found
+
+
+@pytest.mark.parametrize("text", ["Pros:\n\tgreat acting", "Summary\nprice\thigh\nservice\tslow", "a\n2\tb"])
+def test_valid_quoting_between_tabs_is_read_as_written(save, block_size, short_sample, text):
+    rows = [["1", 'A "fine" film'], ["2", text], *[["3", 'said "no"']] * 9]
+    content = io.StringIO()
+    csv.writer(content, delimiter="\t").writerows([["id", "text"], *rows])
+    assert [list(row.values()) for row in read_table(save("a.tsv", content.getvalue())).to_pylist()] == rows
+
+
+def test_a_stray_quote_changes_no_other_row(save, block_size, short_sample):
+    quoted = '1\t"A ""fine"" film"\n' * 5
+    table = read_table(save("a.tsv", f'id\ttext\n{quoted}2\t"Up" is good\n{quoted}'))
+    assert table["text"].to_pylist() == ['A "fine" film'] * 5 + ['"Up" is good'] + ['A "fine" film'] * 5
+
+
+def test_a_nul_joins_no_rows(save):
+    texts = [f"film\0 number {n}" if n % 7 == 0 else "a longer text, with a comma" for n in range(3000)]
+    path = save("a.csv", "text,id\n" + "".join(f'"{text}",1\n' for text in texts))
+    assert read_table(path)["text"].to_pylist() == texts

@@ -19,7 +19,7 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 from fastsent.cli import main
 for path in sys.argv[1:]:
-    assert main(["classify", path, "-j", "1", "-o", path + ".tsv"]) == 1, path
+    assert main(["classify", path, "-q", "-j", "1", "-o", path + ".tsv"]) == 1, path
 """
 
 

@@ -273,3 +273,46 @@ def test_an_underscore_does_not_hide_a_class_or_a_text(save, tmp_path):
 def test_repeated_names_in_parquet_are_numbered(tmp_path):
     pq.write_table(pa.table([["good"], [1], [2]], names=["text", "n", "n"]), tmp_path / "a.parquet")
     assert read_table(tmp_path / "a.parquet").to_pydict() == {"text": ["good"], "n": [1], "n_2": [2]}
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("a\rb\rc\n", ["a", "b", "c"]),
+        ("a\rb\r\n", ["a", "b"]),
+        ("a\rb\rc\r\r\n", ["a", "b", "c", ""]),
+        ("a\rb\nc\nd\n", ["a\rb", "c", "d"]),
+        ("a\r\r\nb\r\r\n", ["a", "b"]),
+    ],
+)
+def test_cr_ends_lines_where_it_is_the_usual_line_end(save, block_size, content, lines):
+    assert read_table(save("a.txt", content))["text"].to_pylist() == lines
+
+
+@pytest.mark.parametrize("gap", ["", "\n  "])
+def test_a_json_array_is_known_in_a_pipe(pipe, block_size, gap):
+    pipe(f'[{gap}{{{gap}"text": "good"}},{gap}{{"text": "bad"}}{gap}]'.encode())
+    assert read_table("-").to_pydict() == {"text": ["good", "bad"]}
+
+
+def test_an_array_on_one_line_may_be_longer_than_a_record(save, block_size, monkeypatch):
+    monkeypatch.setattr("fastsent.data._source.RECORD_LIMIT", 100)
+    assert len(read_table(save("a", "[" + ", ".join(['{"text": "good"}'] * 500) + "]"))) == 500
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        *((row, "x") for row in ["'x',pos,{5}", "'x',pos {0.5}", "'x' pos", "'x',pos,", "'x',pos%note"]),
+        (r"'caf\351 \u010d \ud83d\ude00',pos", "café č 😀"),
+        ("it's a film,pos", "it's a film"),
+    ],
+)
+def test_arff_rows_as_weka_reads_them(save, row, text):
+    path = save("a.arff", f"@relation r\n@attribute t string\n@attribute c {{pos}}\n@data\n{row}\n")
+    assert read_table(path).to_pydict() == {"t": [text], "c": ["pos"]}
+
+
+def test_the_hint_names_western_windows_too(save):
+    with pytest.raises(ValueError, match="windows-1252"):
+        read_table(save("a.txt", "café\n".encode("windows-1252")))

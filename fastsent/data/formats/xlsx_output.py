@@ -1,7 +1,9 @@
 """Writing Excel workbooks. Numbers and dates keep their types, and text is always written as text."""
 
 import datetime
+import html
 import re
+import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +18,7 @@ from .xlsx import import_extra
 
 _ROW_LIMIT, _CELL_LIMIT = 1_048_576, 32_767  # Excel's own; the second is in UTF-16 units
 _MISWRITTEN = re.compile(r"\A<r>.*</r>\Z|_x[0-9a-fA-F]{4}", re.DOTALL)
+_ESCAPED = re.compile("_(?=x[0-9a-fA-F]{4})|[\0-\x08\x0b-\x1f\ufffe\uffff]")
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -49,6 +52,7 @@ def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
         )
         styles = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
         sheet = book.add_worksheet()
+        sheet.xls_strmax = sys.maxsize  # it would cut markup at the limit for text, which `_fill` checks
         try:
             _fill(sheet, batches, styles)
             book.close()
@@ -58,13 +62,16 @@ def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
             sheet.row_data_fh.close()
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    """XlsxWriter takes `<r>…</r>` for markup, and misses `_x0041_` where two overlap. In pieces they are safe."""
-    if _MISWRITTEN.search(text):
-        pieces = [text[0], text[1], *re.split("(?<=_)(?=x)", text[2:])]
-        sheet.write_rich_string(row, column, *pieces)
-    else:
-        sheet.write_string(row, column, text)
+def _for_xlsxwriter(text: str) -> str:
+    """A text that XlsxWriter will not alter.
+
+    It writes `<r>…</r>` as markup, and fails to escape `_x0041_` where two overlap. Such a text is given to it as
+    markup that is escaped already, with each escape's underscores spelt so that it does not see them.
+    """
+    if not _MISWRITTEN.search(text):
+        return text
+    escaped = _ESCAPED.sub(lambda match: f"&#95;x{ord(match[0]):04X}&#95;", html.escape(text, quote=False))
+    return f'<r><t xml:space="preserve">{escaped}</t></r>'
 
 
 def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]) -> None:
@@ -84,5 +91,5 @@ def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]
                         f"as two; {advice}"
                     )
                 elif value:
-                    _write_text(sheet, number, position, value)
+                    sheet.write_string(number, position, _for_xlsxwriter(value))
             number += 1
