@@ -1,9 +1,7 @@
 """Writing Excel workbooks. Numbers and dates keep their types, and text is always written as text."""
 
 import datetime
-import html
 import re
-import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,7 +15,6 @@ from .registry import Target
 from .xlsx import import_extra
 
 _ROW_LIMIT, _CELL_LIMIT = 1_048_576, 32_767  # Excel's own; the second is in UTF-16 units
-_MISWRITTEN = re.compile(r"\A<r>.*</r>\Z|_x[0-9a-fA-F]{4}", re.DOTALL)
 _ESCAPED = re.compile("_(?=x[0-9a-fA-F]{4})|[\0-\x08\x0b-\x1f\ufffe\uffff]")
 _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
@@ -52,7 +49,7 @@ def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
         )
         styles = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
         sheet = book.add_worksheet()
-        sheet.xls_strmax = sys.maxsize  # it would cut markup at the limit for text, which `_fill` checks
+        sheet._escape_control_characters = _escaped
         try:
             _fill(sheet, batches, styles)
             book.close()
@@ -62,16 +59,9 @@ def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
             sheet.row_data_fh.close()
 
 
-def _for_xlsxwriter(text: str) -> str:
-    """A text that XlsxWriter will not alter.
-
-    It writes `<r>…</r>` as markup, and fails to escape `_x0041_` where two overlap. Such a text is given to it as
-    markup that is escaped already, with each escape's underscores spelt so that it does not see them.
-    """
-    if not _MISWRITTEN.search(text):
-        return text
-    escaped = _ESCAPED.sub(lambda match: f"&#95;x{ord(match[0]):04X}&#95;", html.escape(text, quote=False))
-    return f'<r><t xml:space="preserve">{escaped}</t></r>'
+def _escaped(text: str) -> str:
+    """A text with Excel's escapes. XlsxWriter's own misses the second of two that overlap: `_x0041_x0042_`."""
+    return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
 def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]) -> None:
@@ -91,5 +81,5 @@ def _fill(sheet: Any, batches: Iterable[pa.RecordBatch], styles: dict[type, Any]
                         f"as two; {advice}"
                     )
                 elif value:
-                    sheet.write_string(number, position, _for_xlsxwriter(value))
+                    sheet.write_string(number, position, value)
             number += 1
