@@ -1,11 +1,9 @@
 """Where features come from: the generator, run a token at a time, gives each key's span and name."""
 import numpy as np
 
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t
 
-from .batch cimport Batch, Text
-from .common cimport LONGEST_NGRAM
-from .generator cimport Generator
+from .batch cimport Batch
 from .lexicon cimport Entry
 from .normalise cimport PUNCTUATION_TAG
 from .vocabulary cimport Slot, Vocabulary
@@ -13,10 +11,6 @@ from .vocabulary cimport Slot, Vocabulary
 
 cdef class Tracer:
     """Calls `found` for every occurrence of a feature, with the token that it ends at."""
-
-    cdef Generator generator
-    cdef Py_ssize_t tokens[LONGEST_NGRAM]  # the latest first
-    cdef uint64_t keys[LONGEST_NGRAM]
 
     cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
         """`letters` is 0 unless the feature is a prefix."""

@@ -1,0 +1,48 @@
+"""Features as people wrote them: "ne preporučujem" for the negated stem `preporucuj`."""
+
+from collections import Counter
+from html import unescape
+
+import numpy as np
+
+from .._batches import Texts, batches
+from .._ext.phrases import Spellings, collect_spellings
+from ..language.function_words import are_function_words
+from .counts import LATE
+from .extractor import Extractor
+from .options import TextOptions
+
+N_TEXTS_PER_PHRASE = 15
+
+
+def written_phrases(extractor: Extractor, texts: Texts, keys: np.ndarray) -> list[str | None]:
+    """For each key of a word or an n-gram, its commonest spelling in the first few texts that have it.
+
+    A negated one starts at its negation word, so two keys may have the same phrase. It is None for a key
+    that no text has, one that holds punctuation or a placeholder, and one of function words alone.
+    """
+    distinct, which = np.unique(keys & ~LATE, return_inverse=True)
+    collected = Spellings(distinct, N_TEXTS_PER_PHRASE)
+    for batch in batches(texts):
+        extractor.run(collect_spellings, batch, collected)
+    phrases = [_commonest(spellings, extractor.options) for spellings in collected.spellings]
+    return [phrases[index] for index in which]
+
+
+def _commonest(spellings: list[tuple[str, str]], options: TextOptions) -> str | None:
+    """Of equally common ones, the shortest. It keeps its capitals only if it always has them, as a name does."""
+    # A number between the negation word and the n-gram is no part of the feature, and may be private.
+    spellings = [(negation, ngram) for negation, ngram in spellings if not any(map(str.isdigit, negation))]
+    if not spellings:
+        return None
+    if options.markup:
+        spellings = [(unescape(negation), unescape(ngram)) for negation, ngram in spellings]
+    lowered = [(negation.lower(), ngram.lower()) for negation, ngram in spellings]
+    counts = Counter(lowered)
+    best = max(counts, key=lambda spelling: (counts[spelling], -sum(map(len, spelling))))
+    if are_function_words(best[1], options.language):
+        return None
+    if best not in spellings:
+        cased = Counter(spelling for spelling, lower in zip(spellings, lowered, strict=True) if lower == best)
+        best = cased.most_common(1)[0][0]
+    return " ".join(best).lstrip()
