@@ -67,12 +67,10 @@ def _in_text_order(outcomes: Sequence[Outcome], fold_of: np.ndarray) -> Outcome:
 
 def _learning_curve(results: Sequence[Result], sizes: np.ndarray) -> LearningCurve:
     """The results and their sizes come largest first."""
-    whole, interval, rises = results[0], (np.nan, np.nan), False
-    if can_compare(whole):
-        intervals = [compare(whole, smaller).interval for smaller in results[1:3]]
-        interval, rises = intervals[0], any(low > 0 for low, _ in intervals)
+    whole, quarter = results[0], results[:3][-1]
+    interval = compare(whole, quarter).interval if can_compare(whole) else (np.nan, np.nan)
     scores = np.array([result.scores.ravel() for result in reversed(results)])
-    return LearningCurve(sizes[::-1], scores, interval, rises)
+    return LearningCurve(sizes[::-1], scores, interval)
 
 
 def describe_settings(estimator: Any, protocol: Mapping[str, Any]) -> dict[str, Any]:

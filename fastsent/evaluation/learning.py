@@ -47,17 +47,15 @@ class LearningCurve:
     gain : float
         What the last doubling added to the mean score.
     interval : (float, float)
-        The 95% interval of `gain`, from `compare`. NaN for a fixed split whose scoring it does not take.
-    rises : bool
-        Whether the last doubling, or the last two together, added more than chance would.
+        The 95% interval, from `compare`, of what the last two doublings added: one alone is lost in the noise
+        of a small corpus. It is NaN for a fixed split whose scoring `compare` does not take.
     more_labels_help : bool or None
-        True if the curve `rises` and `gain` is half a point or more; False if `gain` is less; otherwise None.
+        False if `gain` is under half a point. Otherwise True if `interval` is above 0, and None if it is not.
     """
 
     sizes: np.ndarray
     scores: np.ndarray
     interval: tuple[float, float]
-    rises: bool
 
     @property
     def means(self) -> np.ndarray:
@@ -71,18 +69,21 @@ class LearningCurve:
     def more_labels_help(self) -> bool | None:
         if self.gain < LEAST_GAIN:
             return False
-        return True if self.rises else None
+        return True if self.interval[0] > 0 else None
 
     def advice(self, format: Callable[..., str]) -> str:
         """The answer to "would more labels help?". `format` is the result's."""
-        (before, after), gain = self.sizes[-2:], format(self.gain, "+")
-        step = f"Going from {before:,} to {after:,} training texts moved the score by {gain}"
+        first = max(0, len(self.sizes) - 3)
+        rise = format(self.means[-1] - self.means[first], "+")
+        facts = f"From {self.sizes[first]:,} to {self.sizes[-1]:,} training texts the score moved by {rise}"
         if np.isfinite(self.interval).all():
-            step += f" (95% interval {format(self.interval[0], '+')} to {format(self.interval[1], '+')})"
+            facts += f" (95% interval {format(self.interval[0], '+')} to {format(self.interval[1], '+')})"
+        if len(self.sizes) > 2:
+            facts += f", and in the last doubling by {format(self.gain, '+')}"
         answer = {
-            True: f"Yes. {step}. Expect a little less from the next doubling.",
-            False: f"Probably not. {step}. Check the labels of the mistakes, or try other settings.",
-            None: f"It is too early to tell. {step}, which chance could explain.",
+            True: f"Yes. {facts}. Expect a little less from the next doubling.",
+            False: f"Probably not. {facts}. Check the labels of the mistakes, or try other settings.",
+            None: f"It is too early to tell. {facts}. Chance could explain that.",
         }
         return f"Would more labels help? {answer[self.more_labels_help]}"
 

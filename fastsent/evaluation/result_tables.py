@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .results import Result
 
 MOST_SHOWN_CONFUSED = 12  # classes; more are listed by the pairs most often confused
+LONGEST_HEADER = 120  # letters of their names, likewise
 MOST_SHOWN_ROWS = 10
 MOST_SHOWN_TAGS = 40
 SHOWN_SHARES = (0.95, 0.9, 0.8, 0.7, 0.5, 0.3)
@@ -46,7 +47,12 @@ def by_class(result: "Result", most: int) -> dict[str, Rows]:
         title = f"By class, in %: the commonest {most} of {len(shown):,}"
         shown = sorted(shown, key=lambda item: -item[1]["texts"])[:most]
     rows = [
-        [str(label), *percent(row[name] for name in MEASURES), f"{row['texts']:,}"] for label, row in shown
+        [
+            str(label),
+            *percent(row[name] if row["texts"] else np.nan for name in MEASURES),
+            f"{row['texts']:,}",
+        ]
+        for label, row in shown
     ]
     rows += [[f"{name} average", *percent(row.values()), ""] for name, row in result.averages.items()]
     return {title: [["", "precision", "recall", "F1", "texts"], *rows]}
@@ -54,7 +60,7 @@ def by_class(result: "Result", most: int) -> dict[str, Rows]:
 
 def _confused(result: "Result") -> Rows:
     names, confusion = list(map(str, result.classes)), result.confusion
-    if len(names) <= MOST_SHOWN_CONFUSED:
+    if len(names) <= MOST_SHOWN_CONFUSED and sum(map(len, names)) <= LONGEST_HEADER:
         rows = ([name, *(f"{n:,}" for n in row)] for name, row in zip(names, confusion, strict=True))
         return [["true \\ predicted", *names], *rows]
     pairs = [(i, j) for i, j in zip(*np.nonzero(confusion), strict=True) if i != j]
@@ -69,7 +75,7 @@ def _when_sure(result: "Result") -> dict[str, Rows]:
         return {}
     curve = result.precision_by_share()
     cuts = curve.cuts[np.searchsorted(curve.share, SHOWN_SHARES)].astype(float)
-    found = {f"{cut:.4g}": result.answered_from(cut) for cut in [0, *np.floor(cuts * 1000) / 1000]}
+    found = {f"{cut:.7g}": result.answered_from(cut) for cut in [0, *map(_rounded_down, cuts)]}
     if result.declined is not None and result.declined.any():
         found = {"as classify answers": result.answered, **found}
     header = ["min_probability" if result.has_confidences else "least margin", "answered", "precision"]
@@ -77,6 +83,12 @@ def _when_sure(result: "Result") -> dict[str, Rows]:
         header.append("unseen labels declined")
     rows = ([cut, *percent(row.values())] for cut, row in found.items())
     return {"Answering only when sure, in %": [header, *rows]}
+
+
+def _rounded_down(cut: float) -> float:
+    """To three decimals, or as many as tell a probability from 1."""
+    decimals = int(np.clip(2 - np.log10(abs(1 - cut) + 1e-9), 3, 7))
+    return float(np.floor(cut * 10**decimals) / 10**decimals)
 
 
 def _at_ranks(result: "Result") -> Rows:

@@ -18,7 +18,7 @@ from .dataset import Codes, labels_of
 from .exports import plain, write_rows
 from .learning import LearningCurve
 from .result_tables import tables_of
-from .scorers import as_indicator, count_answers, measures_of
+from .scorers import as_indicator, count_answers, measure_of, measures_of
 from .tables import Rows, describe, listed, show
 
 FORMAT = "fastsent result 1"
@@ -307,18 +307,7 @@ class Result:
 
     def notes(self) -> list[str]:
         """What a reader must know beside the headline, a sentence or two for each thing."""
-        notes = []
-        if self.copies is not None and len(self.copies) and not self.is_fixed_split:
-            rows, originals = self.copies.T
-            are_parted = (self.folds[:, rows] != self.folds[:, originals]).any()
-            notes.append(
-                f"{len(rows):,} text(s) repeat another, {self.n_near_copies:,} of them as near-copies. "
-                + (
-                    "They were let fall in other folds, which raises the score."
-                    if are_parted
-                    else "Each shares its original's fold."
-                )
-            )
+        notes = [self._note_on_copies(self.copies)] if self.copies is not None and len(self.copies) else []
         if self.unseen_labels:
             notes.append(self._note_on_unseen(listed(self.unseen_labels, 5)))
         if self.learning_curve:
@@ -378,6 +367,25 @@ class Result:
 
     def _own_fields(self) -> dict[str, Any]:
         return {"confusion": self.confusion}
+
+    def _note_on_copies(self, copies: np.ndarray) -> str:
+        rows, originals = copies.T
+        if not self.is_fixed_split:
+            note = f"{len(rows):,} text(s) repeat another, {self.n_near_copies:,} of them as near-copies."
+            if (self.folds[:, rows] != self.folds[:, originals]).any():
+                return f"{note} They could fall in different folds, which raises the score."
+            return f"{note} Each shares its original's fold."
+        (true, measured), note = (
+            self._measured,
+            "Copies of training texts make a model look better than it is.",
+        )
+        is_new = ~np.isin(measured, rows)
+        measure = measure_of(self.scoring, self.classes, self.is_multi_label)
+        if measure is None or not is_new.any():
+            return note
+        counts = count_answers(true[is_new], self._predicted[0][measured[is_new]], len(self.classes))
+        score = self.format(float(measure.of_counts(counts)))
+        return f"{note} On the other {is_new.sum():,} test texts, {self.scoring} is {score}%."
 
     def _note_on_unseen(self, names: str) -> str:
         n_unseen = self.folds.shape[1] - len(self._measured[1])

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import joblib
@@ -17,10 +18,11 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import fastsent
 from fastsent import Classifier, Folds
-from fastsent.evaluation import search, sharing
+from fastsent.evaluation import search, sharing, workers
 from fastsent.evaluation.dataset import dataset_of
 from fastsent.training import examples, linear, trainer
 
@@ -333,3 +335,46 @@ def test_a_named_stemmer_does_not_share_counts_with_the_automatic_one():
 def test_a_setting_without_features_loses_on_the_general_path_too():
     result = run(Classifier("mnb"), *reviews(), {"min_count": [10**6, 1]}, scoring=get_scorer("accuracy"))
     assert result.chosen == [[{"min_count": 1}] * 3]
+
+
+def test_near_copies_do_not_raise_the_score_and_are_named():
+    texts, labels = reviews(200, signal=0)
+    forms = ["{}.", "RT @ana: {}", "{} http://t.co/x", "{}\nSent from my phone", "zebra {}", "{}"]
+    copies = [forms[row // 2 % 6].format(text) for row, text in enumerate(texts)]
+    result = run(PAPER, texts + copies, labels * 2, folds=5)
+    assert (
+        result.mean < 0.6 < 0.8 < run(PAPER, texts + copies, labels * 2, folds=5, group_duplicates=False).mean
+    )
+    assert result.copies.tolist() == [[200 + row, row] for row in range(200)]
+    assert "200 text(s) repeat another, 168 of them as near-copies. Each shares" in str(result)
+
+
+def test_a_checkpoint_notices_a_scorer_s_closure(tmp_path):
+    def scorer_of(value):
+        return lambda *_: value
+
+    options = {"checkpoint": tmp_path / "run", "estimator": Classifier("mnb", calibration=None)}
+    for _ in range(2):
+        assert run(texts=reviews()[0], labels=reviews()[1], scoring=scorer_of(0.5), **options).mean == 0.5
+    with pytest.raises(ValueError, match="differs in: scoring"):
+        run(texts=reviews()[0], labels=reviews()[1], scoring=scorer_of(0.25), **options)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
+def test_every_joblib_backend_gives_the_same_and_leaves_the_process_as_it_was(backend):
+    grid = {"C": [0.01, 1]}
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info(), list(warnings.filters)
+        with joblib.parallel_config(backend=backend):
+            result = run(PAPER, *reviews(), grid, n_jobs=2, repeats=3)
+        assert (threadpool_info(), warnings.filters) == before
+    assert result.to_dict() == run(PAPER, *reviews(), grid, repeats=3).to_dict()
+
+
+def test_a_few_seconds_of_work_start_no_process(monkeypatch):
+    monkeypatch.setattr(workers, "count_workers", lambda _: 8)
+    monkeypatch.setattr(workers, "START_UP_SECONDS", 3600)
+    started = count_calls(monkeypatch, workers.Workers, "_in_parallel")
+    assert run(PAPER, *reviews(40), n_jobs=-1).scores.shape == (1, 3)
+    assert not started

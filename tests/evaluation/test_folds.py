@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+import sklearn
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import model_selection
+from sklearn.dummy import DummyClassifier
 
 import fastsent
 
@@ -86,3 +89,18 @@ def test_copies_in_any_spelling_share_a_fold():
     texts = [f"{text} {n}" for n in range(12) for text in spellings]
     for _, test in fastsent.Folds(3).split(texts, [0] * 24 + [1] * 24):
         assert set(np.bincount(test // 4).tolist()) == {0, 4}
+
+
+def test_groups_reach_the_folds_under_metadata_routing():
+    (texts, labels), groups = reviews(40), np.arange(40) // 4
+    with sklearn.config_context(enable_metadata_routing=True):
+        found = model_selection.cross_validate(
+            DummyClassifier(),
+            texts,
+            labels,
+            cv=fastsent.Folds(5),
+            params={"groups": groups},
+            return_indices=True,
+        )
+    expected = [test.tolist() for _, test in fastsent.Folds(5).split(texts, labels, groups)]
+    assert [test.tolist() for test in found["indices"]["test"]] == expected

@@ -247,3 +247,33 @@ def test_f_scores_on_one_test_set_are_compared_by_the_jackknife():
 
     differences = np.array([without(a, row) - without(b, row) for row in range(60)])
     assert compare(a, b).t == pytest.approx((a.mean - b.mean) / np.sqrt(59 * differences.var()))
+
+
+def test_results_on_different_texts_are_compared_only_if_said_to_be_paired():
+    fitted, other = Classifier(calibration=None).fit(TEXTS, LABELS), reviews(150, 3, seed=1)[0]
+    a, b, shouted = (
+        evaluate(fitted, test=(texts, LABELS)) for texts in (TEXTS, other, map(str.upper, TEXTS))
+    )
+    folded = [
+        fastsent.cross_validate(QUICK, texts, LABELS, folds=2, repeats=1, n_jobs=1)
+        for texts in (TEXTS, other)
+    ]
+    one_changed = evaluate(fitted, test=([*TEXTS[:-1], other[0]], LABELS))
+    for pair in ((a, b), (a, one_changed), folded):
+        with pytest.raises(ValueError, match=r"different texts.*paired=True"):
+            compare(*pair)
+        with pytest.raises(ValueError, match="different texts"):
+            fastsent.summarise(dict(zip("ab", pair, strict=True)))
+    assert compare(a, b, paired=True).difference == a.mean - b.mean
+    assert compare_all({"a": a, "b": b}, paired=True)["a", "b"].p_value < 0.01
+    assert compare(a, shouted).p_value == 1
+
+
+def test_a_fixed_split_names_the_near_copies_of_training_texts():
+    texts = [f"RT @ana: {TEXTS[3]}", TEXTS[120], TEXTS[7], f"{TEXTS[9]} zebra", TEXTS[121]]
+    labels = [LABELS[row] for row in (3, 120, 7, 9, 121)]
+    result = evaluate(QUICK, train=(TEXTS[:100], LABELS[:100]), test=(texts, labels))
+    assert (result.copies.tolist(), result.n_seen, result.n_near_copies) == ([[0, 3], [2, 7], [3, 9]], 3, 2)
+    assert "3 of them also occur in training (2 as near-copies)" in result.headline()
+    fresh = 100 * np.mean((result.predictions[0] == result.labels)[[1, 4]])
+    assert f"On the other 2 test texts, accuracy is {fresh:.2f}%" in str(result)
