@@ -11,6 +11,7 @@ import numpy as np
 from .._checks import one_of
 from ..language.detect import detect_language
 from ..language.languages import LANGUAGES, Language
+from .word_vectors import BUNDLED_LANGUAGES
 
 Parameters = Mapping[str, Any]
 
@@ -64,6 +65,8 @@ def settle(parameters: Parameters, is_short: bool, preferred: Parameters | None 
         values |= FOR_NAIVE_BAYES
     if parameters.get("n_features") is not None:
         values |= FOR_HASHING
+    if parameters.get("calibration") is None or parameters["max_features"] is not None:
+        values["word_vectors"] = None  # these ask for no extra fits, or for a small model
     values |= preferred or {}
     return {name: values.get(name, value) if is_auto(value) else value for name, value in parameters.items()}
 
@@ -79,6 +82,16 @@ def settle_candidates(parameters: Parameters, is_short: bool, n_classes: int) ->
     )
     usual = settle(parameters, is_short)
     return [usual, settle(parameters, is_short, FOR_TOPICS)] if tries_topics else [usual]
+
+
+def can_help(word_vectors: object, language: str, is_large: bool) -> bool:
+    """Whether this choice of vectors is worth trying. "auto" is the bundled ones.
+
+    A large corpus teaches its own words. It is also calibrated on a sample, which would overrate the vectors.
+    """
+    if word_vectors is None:
+        return True
+    return not is_large and (language in BUNDLED_LANGUAGES or not is_auto(word_vectors))
 
 
 def settle_cost(mean_squared_length: float, is_logistic: bool) -> tuple[float, float]:

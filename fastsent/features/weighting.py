@@ -1,6 +1,6 @@
 """Choose columns and weigh counts. Everything here is learnt from the given training rows alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -81,16 +81,16 @@ class Weighting:
 
     def matrix(self, counts: Counts, rows: np.ndarray) -> csr_matrix:
         """These rows of the counts that the weighting was fitted on."""
-        return as_matrix(*self._weigh(counts, rows)[0], len(self.columns))
+        return self.weigh(counts, rows)[0]
 
-    def _weigh(
-        self, counts: Counts, rows: np.ndarray
-    ) -> tuple[tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+    def weigh(self, counts: Counts, rows: np.ndarray) -> tuple[csr_matrix, np.ndarray]:
+        """`matrix`, and each row's length before it was normalised."""
         renumbered = np.full(len(counts.keys), -1, np.int32)
         renumbered[self.columns] = np.arange(len(self.columns), dtype=np.int32)
-        return weigh_rows(
+        arrays, lengths = weigh_rows(
             *counts[:3], rows, renumbered, self.terms, VALUES.index(self.values), self.normalises
         )
+        return as_matrix(*arrays, len(self.columns)), lengths
 
 
 def as_matrix(data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, n_columns: int) -> csr_matrix:
@@ -129,7 +129,7 @@ def fit_weighting(
         factors[:] = np.log(len(rows) / n_rows[kept]) ** options.idf
     weighting.norms[:] = np.where(in_second_half, 0, factors**2)
     if options.normalize == "mean":
-        _, lengths = replace(weighting, normalises=False)._weigh(counts, rows)
+        _, lengths = weighting.weigh(counts, rows)
         factors *= lengths.mean()
     if options.min_max:
         matrix, highest = weighting.matrix(counts, rows), np.zeros(len(columns), np.float32)

@@ -15,6 +15,7 @@ from ..features.extractor import Extractor
 from ..features.labels import encode_labels
 from ..features.settings import TextEstimator
 from ..features.weighting import NoFeaturesError
+from ..features.word_vectors import WordVectors
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from ..training.compiling import compile_fit
@@ -89,6 +90,10 @@ class Classifier(ClassifierMixin, TextEstimator):
         Whether each score has a constant term.
     tol : float, default=0.1
         The dual solver's stopping tolerance.
+    word_vectors : "auto", None or WordVectors, default="auto"
+        Also learn from word vectors, so that the model knows words that the training texts lack. How much they
+        count is fitted out of fold, and they are left out where they do not help. "auto" is the bundled ones for
+        Serbian and English, unless `max_features` is set or `calibration` is None.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
@@ -118,7 +123,8 @@ class Classifier(ClassifierMixin, TextEstimator):
     model_ : Model
     coef_ : ndarray of shape (1, n_columns) for two classes, else (n_classes, n_columns)
         Weights for the matrix of a `Vectorizer` with the same parameters and `settings_`. With more than seven classes,
-        except under "mnb", the smallest are dropped and this is a sparse array.
+        except under "mnb", the smallest are dropped and this is a sparse array. What word vectors
+        add to a score is not in here.
     intercept_ : ndarray of shape (1,) or (n_classes,)
 
     Examples
@@ -130,7 +136,11 @@ class Classifier(ClassifierMixin, TextEstimator):
     ('serbian', ['neg'])
     """
 
-    _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {"scoring": "accuracy", "min_precision": None}
+    _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {
+        "word_vectors": None,
+        "scoring": "accuracy",
+        "min_precision": None,
+    }
 
     def __init__(
         self,
@@ -161,6 +171,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         ratio: str = "damped",
         fit_intercept: bool = True,
         tol: float = 0.1,
+        word_vectors: WordVectors | str | None = "auto",
         calibration: str | None = "layer",
         scoring: str = "accuracy",
         min_precision: float | None = None,
@@ -194,6 +205,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         self.ratio = ratio
         self.fit_intercept = fit_intercept
         self.tol = tol
+        self.word_vectors = word_vectors
         self.calibration = calibration
         self.scoring = scoring
         self.min_precision = min_precision

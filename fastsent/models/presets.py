@@ -18,6 +18,7 @@ _PUBLISHED: dict[str, Any] = {
     "alpha": 1.0,
     "beta": 0.25,
     "ratio": "plain",
+    "word_vectors": None,
     "calibration": "temperature",
 }
 _SERBMR = {**_PUBLISHED, "language": "serbian", "stemmer": "ljubesic-pandzic", "tokenizer": "weka"}

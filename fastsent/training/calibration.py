@@ -8,39 +8,50 @@ from scipy.special import log_softmax
 
 from ..scoring.table import MOST_DENSE_SCORES
 from .blas import one_blas_thread
-from .fitting import LinearFit
 from .held_out import HeldOut
 from .linear import LinearOptions
+from .linear_fit import LinearFit, Margins
 
 USUAL_SLOPE = {"nbsvm": 3.0, "svm": 3.0, "nblr": 1.5, "lr": 1.5, "mnb": 0.3}
+USUAL_VECTOR_WEIGHT = 4.0  # over the usual slope
 # The priors' standard deviations. They hold the layer near the raw margins when there are few texts.
-LOG_SLOPE_SPREAD, MIXING_SPREAD, SHIFT_SPREAD = 0.7, 0.15, 0.2
+LOG_SLOPE_SPREAD, LOG_VECTOR_WEIGHT_SPREAD, MIXING_SPREAD, SHIFT_SPREAD = 0.7, 0.8, 0.15, 0.2
 FURTHEST_STEP = 20  # in those deviations
 
 
 class Layer(NamedTuple):
-    """Scores are ``margins @ mixing + shifts``, and probabilities the softmax of `slope` times those."""
+    """Scores are ``margins @ mixing + shifts``, and probabilities the softmax of `slope` times those.
+
+    The margins are those of the n-grams, plus `vector_weight` times those of any word vectors.
+    """
 
     slope: float
+    vector_weight: float
     mixing: np.ndarray | None = None
     shifts: np.ndarray | None = None
     loss: float = np.inf  # on the held-out margins that it was fitted to
 
-    def scores(self, margins: np.ndarray) -> np.ndarray:
-        # einsum, unlike BLAS, adds in one order whatever the number of threads.
-        mixed = margins if self.mixing is None else np.einsum("ij,jk->ik", margins, self.mixing)
+    def scores(self, margins: Margins) -> np.ndarray:
+        mixed = self.mix(margins.total(self.vector_weight))
         return mixed if self.shifts is None else mixed + self.shifts
+
+    def mix(self, margins: np.ndarray) -> np.ndarray:
+        # einsum, unlike BLAS, adds in one order whatever the number of threads.
+        return margins if self.mixing is None else np.einsum("...j,jk->...k", margins, self.mixing)
 
     def fold_into(self, fit: LinearFit) -> LinearFit:
         """A fit whose margins are this layer's scores. Only dense weights are ever mixed."""
         coef = fit.coef if self.mixing is None else np.einsum("jk,ji->ki", self.mixing, fit.coef)
-        return fit._replace(coef=coef, intercept=self.scores(fit.intercept[None])[0])
+        vectors = fit.vectors and fit.vectors.times(
+            self.vector_weight * (1.0 if self.mixing is None else self.mixing)
+        )
+        return LinearFit(fit.weighting, coef, self.scores(Margins(fit.intercept)), vectors)
 
 
 def calibrate(calibration: str | None, options: LinearOptions, held_out: HeldOut | None) -> Layer:
     usual_slope = USUAL_SLOPE[options.algorithm]
-    if calibration is None or held_out is None:
-        return Layer(usual_slope)
+    if held_out is None:
+        return Layer(usual_slope, USUAL_VECTOR_WEIGHT / usual_slope)
     n_classes = held_out.examples.n_classes
     # A class that was never held out would be shifted out of every answer.
     has_every_class = len(np.unique(held_out.examples.codes)) == n_classes
@@ -51,16 +62,19 @@ def calibrate(calibration: str | None, options: LinearOptions, held_out: HeldOut
 def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix: bool) -> Layer:
     """Maximise the posterior. The optimiser moves each parameter in units of its prior's deviation."""
     margins, examples = held_out.margins, held_out.examples
-    n_rows, n_scores = margins.shape
+    n_rows, n_scores = margins.of_ngrams.shape
     n_shifts, n_mixed = n_scores if does_shift else 0, n_scores**2 if does_mix else 0
-    spreads = np.repeat([LOG_SLOPE_SPREAD, SHIFT_SPREAD, MIXING_SPREAD], [1, n_shifts, n_mixed])
+    spreads = np.repeat(
+        [LOG_SLOPE_SPREAD, LOG_VECTOR_WEIGHT_SPREAD, SHIFT_SPREAD, MIXING_SPREAD], [1, 1, n_shifts, n_mixed]
+    )
     weights = examples.weights / examples.weights.mean()
     truth = np.arange(n_rows), examples.codes
 
     def layer_at(steps: np.ndarray) -> Layer:
-        (log_factor,), shifts, mixing = np.split(steps * spreads, [1, 1 + n_shifts])
+        logs, shifts, mixing = np.split(steps * spreads, [2, 2 + n_shifts])
         return Layer(
-            float(usual_slope * np.exp(log_factor)),
+            float(usual_slope * np.exp(logs[0])),
+            float(USUAL_VECTOR_WEIGHT / usual_slope * np.exp(logs[1])),
             np.eye(n_scores) + mixing.reshape(n_scores, n_scores) if does_mix else None,
             shifts if does_shift else None,
         )
@@ -72,11 +86,19 @@ def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix
         errors = np.exp(logs)
         errors[truth] -= 1
         errors = errors[:, -n_scores:] * weights[:, None]
-        gradient = [np.einsum("ik,ik->", errors, logits)[None]]
+        gradient = [np.einsum("ik,ik->", errors, logits)[None], np.zeros(1)]
+        if margins.of_vectors is not None:
+            gradient[1] += (
+                layer.slope
+                * layer.vector_weight
+                * np.einsum("ik,ik->", errors, layer.mix(margins.of_vectors))
+            )
         if does_shift:
             gradient.append(layer.slope * errors.sum(axis=0))
         if does_mix:
-            gradient.append(layer.slope * np.einsum("ij,ik->jk", margins, errors).ravel())
+            gradient.append(
+                layer.slope * np.einsum("ij,ik->jk", margins.total(layer.vector_weight), errors).ravel()
+            )
         return (steps**2).sum() / 2 - (weights * logs[truth]).sum(), steps + np.concatenate(
             gradient
         ) * spreads

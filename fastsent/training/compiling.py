@@ -10,14 +10,15 @@ from ..features.counts import LATE, Counts, are_late
 from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
-from .fitting import LinearFit
 from .known import known_rule
+from .linear_fit import LinearFit
 from .trainer import Fit
 
 
 def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarray) -> Contents:
-    weighting, options = fit.linear.weighting, fit.candidate
+    weighting, vectors, options = fit.linear.weighting, fit.linear.vectors, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
+    settings["has_word_vectors"] = vectors is not None
     rows, class_sizes = table_rows(fit.linear, corpus.counts), np.bincount(examples.codes)
     return Contents(
         classes=classes,
@@ -26,7 +27,9 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
         normalises=weighting.normalises,
         intercepts=fit.linear.intercept,
         decision=fit.decision,
-        known=known_rule(corpus, examples, weighting, options.weighting),
+        known=known_rule(
+            corpus, examples, weighting, options.weighting, vectors and vectors.words.wordlist.keys
+        ),
         table=build_table(*rows),
         about={"training": {"texts": class_sizes.tolist(), **settings}},
         evidence=Evidence.of(class_sizes, count_texts(rows.keys, corpus.counts, examples.rows)),
@@ -40,6 +43,38 @@ class TableRows(NamedTuple):
 
 
 def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
+    """In the order of their keys."""
+    rows = _ngram_rows(fit, counts)
+    if fit.vectors is None:
+        return rows
+    wordlist = fit.vectors.words.wordlist
+    words = wordlist.in_key_order
+    return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh_wordlist(words))
+
+
+def add_rows(rows: TableRows, keys: np.ndarray, norm: float, weights: np.ndarray | csr_array) -> TableRows:
+    """With these weights for the whole text added. A key that had no row gets this `norm`."""
+    all_keys, places = np.unique(np.concatenate([rows.keys, keys]), return_inverse=True)
+    old, added = np.split(places, [len(rows.keys)])
+    norms = np.full(len(all_keys), norm, np.float32)
+    norms[old] = rows.norms
+    shape = len(all_keys), rows.weights.shape[1]
+    if isinstance(rows.weights, np.ndarray) and isinstance(weights, np.ndarray):
+        sums = np.zeros(shape, np.float32)
+        sums[added, : weights.shape[1]] = weights
+        sums[old] += rows.weights
+        return TableRows(all_keys, norms, sums)
+    return TableRows(all_keys, norms, _spread(rows.weights, old, shape) + _spread(weights, added, shape))
+
+
+def _spread(weights: np.ndarray | csr_array, places: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """With the rows at these ascending places."""
+    listed, lengths = csr_array(weights), np.zeros(shape[0] + 1, np.int64)
+    lengths[places + 1] = np.diff(listed.indptr)
+    return csr_array((listed.data, listed.indices, np.cumsum(lengths)), shape)
+
+
+def _ngram_rows(fit: LinearFit, counts: Counts) -> TableRows:
     """A second-half column shares its twin's row. The twin is always kept, being at least as frequent."""
     keys, factors = counts.keys[fit.weighting.columns], fit.weighting.factors
     in_second_half = are_late(keys)

@@ -15,8 +15,9 @@ from ..scoring.decision import Decision
 from ..scoring.table import MOST_DENSE_SCORES, build_table
 from .compiling import count_texts, table_rows
 from .examples import Corpus, Examples
-from .fitting import LinearFit, pruned
+from .fitting import pruned
 from .known import known_rule
+from .linear_fit import LinearFit
 from .softmax import Block, Weights, cross_entropy, fit_softmax
 
 VECTOR_SCALE = 1.0  # the longer the vectors, the more a word's weight comes from the words like it

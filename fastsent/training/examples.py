@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 
 from ..features.copies import Sketches, group_copies, sketch
 from ..features.counts import count_features, without_rare
 from ..features.extractor import Extractor
 from ..features.weighting import Weighting
+from .vector_words import CorpusWords, Wordlist
 
 
 class Corpus:
@@ -26,6 +27,15 @@ class Corpus:
         counts = count_features(extractor, texts)
         self.n_features = np.diff(counts.indptr)  # of each text
         self.counts = without_rare(counts, least)
+        self._words: dict[Wordlist, CorpusWords] = {}
+
+    def words(self, wordlist: Wordlist) -> CorpusWords:
+        if wordlist not in self._words:
+            self._words[wordlist] = CorpusWords(wordlist, self.counts)
+        return self._words[wordlist]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_words": {}}  # a worker finds them sooner than it could be sent them
 
     def examples(
         self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, n_classes: int
@@ -55,6 +65,12 @@ class Examples(NamedTuple):
     def n_scores(self) -> int:
         return 1 if self.n_classes == 2 else self.n_classes
 
+    def targets(self) -> csr_array:
+        """Shape (n_rows, n_scores): 1 where a score should be high."""
+        n_rows = len(self.rows)
+        ones = np.ones(n_rows, np.float32), self.codes, np.arange(n_rows + 1)
+        return csr_array(ones, (n_rows, self.n_classes))[:, -self.n_scores :]
+
 
 class Unseen:
     """Rows to score. Fits that share a weighting come one after another, and so share the matrix too."""
@@ -63,8 +79,10 @@ class Unseen:
         self.corpus, self.rows = corpus, rows
         self._weighting: Weighting | None = None
 
-    def matrix(self, weighting: Weighting) -> csr_matrix:
+    def weigh(self, weighting: Weighting) -> tuple[csr_matrix, np.ndarray]:
+        """As `Weighting.weigh`."""
         if weighting is not self._weighting:
-            self._weighting, self._matrix = weighting, weighting.matrix(self.corpus.counts, self.rows)
-            self._matrix.data = self._matrix.data.astype(np.float64)  # or each product would convert it
-        return self._matrix
+            self._weighting, self._weighed = weighting, weighting.weigh(self.corpus.counts, self.rows)
+            matrix, _ = self._weighed
+            matrix.data = matrix.data.astype(np.float64)  # or each product would convert it
+        return self._weighed

@@ -5,47 +5,53 @@ tolerance; beta needs no solver.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, vstack
 
 from .._grouping import grouped
-from ..features.weighting import NoFeaturesError, Weighting, fit_weighting
+from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
 from ..scoring.format import MOST_BYTES
 from ..scoring.table import MOST_DENSE_SCORES
-from .examples import Corpus, Examples, Unseen
+from .examples import Corpus, Examples
 from .linear import LinearOptions, fit_hyperplanes
+from .linear_fit import LinearFit
 from .recipe import Candidate
+from .vector_fitting import VectorFit, fit_vectors
+from .vector_words import wordlist_of
 
 PRUNED_SHARE = 0.01
 MOST_WEIGHTS = 1 << 24  # held at once while classes wait for the last one; more candidates are taken in parts
 
 
-class LinearFit(NamedTuple):
-    weighting: Weighting
-    coef: np.ndarray | csr_array  # (n_scores, n_columns); sparse once pruned
-    intercept: np.ndarray
-
-    def margins(self, unseen: Unseen) -> np.ndarray:
-        """Shape (n_rows, n_scores)."""
-        products = unseen.matrix(self.weighting) @ self.coef.T
-        return (products if isinstance(products, np.ndarray) else products.toarray()) + self.intercept
-
-
 def fit_candidates(
     candidates: Iterable[Candidate], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[Candidate, LinearFit]]:
-    """Each distinct candidate with its fit, in any order. One whose weighting keeps no feature is left out."""
-    for options, alike in grouped(dict.fromkeys(candidates), lambda each: each.weighting).items():
-        try:
-            weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes)
-        except NoFeaturesError:
-            continue
-        matrix = weighting.matrix(corpus.counts, examples.rows)
-        for settings in _parts([candidate.linear for candidate in alike], matrix.shape[1], examples.n_scores):
-            for linear, fit in _fit_alike(settings, weighting, matrix, examples):
-                yield Candidate(options, linear), fit
+    """Each distinct candidate with its fit, in any order. One that finds no features is left out."""
+    candidates = list(dict.fromkeys(candidates))
+    vector_fits: dict[object, VectorFit | None] = {
+        choice: fit_vectors(corpus.words(wordlist_of(choice, corpus.text, examples.n_scores)), examples)
+        for choice in {candidate.word_vectors for candidate in candidates}
+        if choice is not None
+    }
+    for options, alike in grouped(candidates, lambda each: each.weighting).items():
+        sharing = grouped(alike, lambda each: each.linear)
+        for linear, fit in _fit_ngrams(options, list(sharing), corpus, examples):
+            for candidate in sharing[linear]:
+                vectors = vector_fits.get(candidate.word_vectors)
+                yield candidate, fit if vectors is None else fit.with_vectors(vectors, len(examples.rows))
+
+
+def _fit_ngrams(
+    options: WeightingOptions, settings: list[LinearOptions], corpus: Corpus, examples: Examples
+) -> Iterator[tuple[LinearOptions, LinearFit]]:
+    try:
+        weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes)
+    except NoFeaturesError:
+        return
+    matrix = weighting.matrix(corpus.counts, examples.rows)
+    for alike in _parts(settings, matrix.shape[1], examples.n_scores):
+        yield from _fit_alike(alike, weighting, matrix, examples)
 
 
 def _parts(settings: list[LinearOptions], n_columns: int, n_scores: int) -> Iterator[list[LinearOptions]]:

@@ -8,6 +8,7 @@ import numpy as np
 from ..scoring.table import MOST_DENSE_SCORES
 from .examples import Corpus, Examples, Unseen
 from .fitting import fit_candidates
+from .linear_fit import Margins
 from .recipe import Candidate
 from .splitting import count_groups, deal_folds
 
@@ -26,7 +27,7 @@ class Fold(NamedTuple):
 
 class HeldOut(NamedTuple):
     examples: Examples
-    margins: np.ndarray  # (n_examples, n_scores)
+    margins: Margins
 
 
 def hold_out(
@@ -35,17 +36,29 @@ def hold_out(
     """A candidate is missing if there are too few texts for folds, or if a fold leaves it no feature."""
     if not candidates or not (folds := list(_folds(corpus, examples, seed))):
         return {}
-    margins: dict[Candidate, list[np.ndarray]] = {candidate: [] for candidate in candidates}
+    margins: dict[Candidate, list[Margins]] = {candidate: [] for candidate in candidates}
     for fold in folds:
         unseen = Unseen(corpus, examples.rows[fold.left_out])
         for candidate, fit in fit_candidates(candidates, corpus, examples.take(fold.kept)):
-            margins[candidate].append(fit.margins(unseen))
+            margins[candidate].append(fit.separate_margins(unseen))
     held = examples.take(np.concatenate([fold.left_out for fold in folds]))
     return {
-        candidate: HeldOut(held, np.vstack(parts))
+        candidate: HeldOut(held, _stacked(parts))
         for candidate, parts in margins.items()
         if len(parts) == len(folds)
     }
+
+
+def sampled_share(corpus: Corpus, examples: Examples) -> float:
+    """The share of the examples that the folds use."""
+    return min(1.0, MOST_ENTRIES / max(1, corpus.n_features[examples.rows].sum()))
+
+
+def _stacked(parts: list[Margins]) -> Margins:
+    of_ngrams, of_vectors = zip(*parts, strict=True)
+    return Margins(
+        np.vstack(of_ngrams), None if any(part is None for part in of_vectors) else np.vstack(of_vectors)
+    )
 
 
 def _folds(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
@@ -58,7 +71,7 @@ def _folds(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
     # A class with fewer texts than folds is in every fold's training rows, and is never held out.
     fold_of = deal_folds(codes, groups, n_folds, seed)
     fold_of[np.isin(groups, groups[n_groups[codes] < n_folds])] = -1
-    share = MOST_ENTRIES / max(1, corpus.n_features[examples.rows].sum())
+    share = sampled_share(corpus, examples)
     wanted = ENOUGH_WITH_MANY_CLASSES if examples.n_classes > MOST_DENSE_SCORES else ENOUGH_TEXTS
     for fold in range(n_folds):
         kept, left_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)

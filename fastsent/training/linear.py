@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 from sklearn.utils import check_random_state
 
 from .._checks import flag, fraction, one_of, positive
@@ -18,6 +18,9 @@ from .solvers import solve
 
 ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
 WEAKEST_DAMPED_RATIO = 0.15
+# Each row's class, where every class from 0 up has a row. Or, with several labels a row, an indicator matrix,
+# in which a label may be on every row or on none.
+Codes = np.ndarray | csr_array
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,8 @@ class Problem(NamedTuple):
 
     def solve(self, options: LinearOptions) -> Hyperplane:
         """For the scaled matrix."""
+        if self.target.all() or not self.target.any():
+            return Hyperplane(np.zeros(len(self.scale)), 1.0 if self.target[0] else -1.0)
         C, bias = options.C, 1.0
         if is_auto(C):
             squared = np.einsum("i,i->", self.matrix.data, self.matrix.data) / len(self.target)
@@ -131,24 +136,36 @@ def _class_sums(matrix: csr_matrix, members: np.ndarray, weights: np.ndarray, pr
 
 
 def problems(
-    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, options: LinearOptions
+    matrix: csr_matrix, codes: Codes, weights: np.ndarray, options: LinearOptions
 ) -> Iterator[Problem]:
-    """One problem for two classes, else one for each. Every class from 0 to codes.max() has a row."""
-    n_classes, n_columns = codes.max() + 1, matrix.shape[1]
-    is_damped = options.ratio == "damped"
-    total = _class_sums(matrix, codes >= 0, weights, is_damped) if options.uses_ratios else np.ones(n_columns)
-    scale, scaled, uneven = total, None, None if (weights == 1).all() else weights
-    # The solver's result depends a little on which class is positive. Going by the first row, and not by
-    # the labels' order, makes swapping two labels change nothing but the sign.
-    for code in [codes[0]] if n_classes == 2 else range(n_classes):
-        target = codes == code
+    """One for each score."""
+    is_damped, scaled = options.ratio == "damped", None
+    total = scale = np.ones(matrix.shape[1])
+    if options.uses_ratios:
+        total = _class_sums(matrix, np.ones(len(weights), bool), weights, is_damped)
+    uneven = None if (weights == 1).all() else weights
+    for target, sign in _targets(codes):
         if options.uses_ratios:
             scale = _ratios(_class_sums(matrix, target, weights, is_damped), total, options.alpha, is_damped)
         if options.uses_ratios or scaled is None:
             scaled = scaled_by(matrix, scale)
-        sign = -1 if n_classes == 2 and code == 0 else 1
-        log_odds = np.log(weights[target].sum() / weights[~target].sum())
+        inside, outside = weights[target].sum(), weights[~target].sum()
+        log_odds = np.log(inside / outside) if inside and outside else 0.0
         yield Problem(scaled, target, uneven, log_odds, scale, int(np.count_nonzero(total)), sign)
+
+
+def _targets(codes: Codes) -> Iterator[tuple[np.ndarray, int]]:
+    """For each score, the rows that are its positive class, and `Problem.sign`."""
+    if codes.ndim == 2:
+        by_label = codes.tocsc()
+        for rows in np.split(by_label.indices, by_label.indptr[1:-1]):
+            yield np.bincount(rows, minlength=codes.shape[0]) > 0, 1
+    elif codes.max() == 1:
+        # The solver's result depends a little on which class is positive. Going by the first row, and not by
+        # the labels' order, makes swapping two labels change nothing but the sign.
+        yield codes == codes[0], 1 if codes[0] == 1 else -1
+    else:
+        yield from ((codes == code, 1) for code in range(codes.max() + 1))
 
 
 def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool) -> np.ndarray:
@@ -161,7 +178,7 @@ def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool
 
 
 def fit_hyperplanes(
-    matrix: csr_matrix, codes: np.ndarray, weights: np.ndarray, settings: Sequence[LinearOptions]
+    matrix: csr_matrix, codes: Codes, weights: np.ndarray, settings: Sequence[LinearOptions]
 ) -> Iterator[tuple[LinearOptions, Hyperplane]]:
     """For settings with equal `scaling`. Each gets its scores in order: one for two classes, else one a class."""
     if settings[0].algorithm == "mnb":

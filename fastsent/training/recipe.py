@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._checks import fraction, one_of
-from ..features.automatic import Parameters, settle_candidates
+from .._checks import fraction, one_of, wrong
+from ..features.automatic import Parameters, can_help, is_auto, settle_candidates
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
+from ..features.word_vectors import WordVectors
 from .deciding import measure_to_serve
 from .linear import LinearOptions
 from .measures import Measure
@@ -21,6 +22,7 @@ class Candidate(NamedTuple):
 
     weighting: WeightingOptions
     linear: LinearOptions
+    word_vectors: WordVectors | str | None  # "auto" is the bundled ones
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,9 @@ class Recipe:
     def of(cls, parameters: Parameters, is_short: bool, classes: np.ndarray) -> "Recipe":
         """From a classifier's parameters as the user gave them."""
         candidates = tuple(
-            Candidate(options_from(WeightingOptions, settled), options_from(LinearOptions, settled))
+            Candidate(options_from(WeightingOptions, settled), options_from(LinearOptions, settled), vectors)
             for settled in settle_candidates(parameters, is_short, len(classes))
+            for vectors in dict.fromkeys([_checked_vectors(settled["word_vectors"]), None])
         )
         min_precision = parameters["min_precision"]
         return cls(
@@ -54,14 +57,31 @@ class Recipe:
     @property
     def least_count(self) -> int:
         """No feature that is rarer than this is kept."""
-        return min(min(candidate.weighting.min_count) for candidate in self.candidates)
+        return min(1 if each.word_vectors else min(each.weighting.min_count) for each in self.candidates)
 
     @property
     def needs_held_out(self) -> bool:
-        return self.calibration is not None or self.measure is not None or self.min_precision is not None
+        return len(self.candidates) > 1 or (self.calibration, self.measure, self.min_precision) != (
+            None,
+            None,
+            None,
+        )
+
+    def suited_to(self, language: str, is_large: bool) -> "Recipe":
+        """Without the candidates whose word vectors could not help."""
+        suited = (each for each in self.candidates if can_help(each.word_vectors, language, is_large))
+        return replace(self, candidates=tuple(suited))
 
     def for_scores_alone(self) -> "Recipe":
         """Without the work that would change only the probabilities, or when to decline."""
         plain = replace(self, min_precision=None)
         only_scales = self.calibration == "temperature" and len(self.candidates) == 1 and self.measure is None
         return replace(plain, calibration=None) if only_scales else plain
+
+
+def _checked_vectors(vectors: object) -> WordVectors | str | None:
+    if vectors is None or isinstance(vectors, WordVectors):
+        return vectors
+    if is_auto(vectors):
+        return "auto"
+    raise wrong("word_vectors", vectors, "'auto', None, or such as fastsent.WordVectors.load('words.vec')")

@@ -7,7 +7,7 @@ import numpy as np
 from ..features.counts import PREFIX, Counts, are_late, kinds_of
 from ..features.extractor import Extractor
 from ..features.names import first_rows, name_keys
-from .fitting import LinearFit
+from .linear_fit import LinearFit
 
 MOST_TOP_FEATURES = 100
 

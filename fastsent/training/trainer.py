@@ -8,11 +8,13 @@ from ..scoring.decision import Decision
 from .calibration import Layer, calibrate
 from .deciding import with_cut, with_offsets
 from .examples import Corpus, Examples
-from .fitting import LinearFit, fit_candidates
-from .held_out import HeldOut, hold_out
+from .fitting import fit_candidates
+from .held_out import HeldOut, hold_out, sampled_share
+from .linear_fit import LinearFit
 from .recipe import Candidate, Recipe
 
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
+VECTORS_HEAD_START, VECTORS_COST_A_TEXT = 3.0, 0.002  # in log loss
 
 
 class Plan(NamedTuple):
@@ -40,9 +42,13 @@ def train(recipes: Iterable[Recipe], corpus: Corpus, examples: Examples) -> Iter
 def _train_together(
     recipes: list[Recipe], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[Recipe, Fit]]:
-    tried = [candidate for recipe in recipes if recipe.needs_held_out for candidate in recipe.candidates]
+    is_large = sampled_share(corpus, examples) < 1
+    suited = {recipe: recipe.suited_to(corpus.text.language, is_large) for recipe in recipes}
+    tried = [
+        candidate for recipe in suited.values() if recipe.needs_held_out for candidate in recipe.candidates
+    ]
     held_out = hold_out(tried, corpus, examples, recipes[0].seed)
-    plans = {recipe: _plan(recipe, held_out) for recipe in recipes}
+    plans = {recipe: _plan(suited[recipe], held_out) for recipe in recipes}
     recipes_of = grouped(recipes, lambda recipe: plans[recipe].candidate)
     for candidate, linear in fit_candidates(recipes_of, corpus, examples):
         for recipe in recipes_of[candidate]:
@@ -50,10 +56,22 @@ def _train_together(
 
 
 def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut]) -> Plan:
+    held_out = held_out if recipe.needs_held_out else {}  # another recipe may have asked for them
     layers = {
         each: calibrate(recipe.calibration, each.linear, held_out.get(each)) for each in recipe.candidates
     }
-    candidate = min(layers, key=lambda each: layers[each].loss)
+
+    def loss(candidate: Candidate) -> float:
+        """Few texts cannot show that vectors help, and they nearly always do; on many they must earn their rows."""
+        if candidate.word_vectors is None or candidate not in held_out:
+            return layers[candidate].loss
+        return (
+            layers[candidate].loss
+            - VECTORS_HEAD_START
+            + VECTORS_COST_A_TEXT * len(held_out[candidate].examples.rows)
+        )
+
+    candidate = min(layers, key=loss)
     return Plan(candidate, layers[candidate], _decide(recipe, layers[candidate], held_out.get(candidate)))
 
 
