@@ -64,3 +64,16 @@ def pipe(monkeypatch):
             monkeypatch.setattr(sys, "stdin", stack.enter_context(open(reading, encoding="utf-8")))
 
         yield fill
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    """A model of the tags "food" and "staff"."""
+    if "MultiLabelClassifier" not in fastsent.__all__:
+        pytest.skip("needs MultiLabelClassifier")
+    tagged = {"rude waiter": ["staff"], "cold soup": ["food"], "rude waiter and cold soup": ["food", "staff"]}
+    tagged["lovely garden"] = []
+    texts = [
+        f"{text} {word}" for word in "one two three four five six seven eight".split() for text in tagged
+    ]
+    return fastsent.MultiLabelClassifier(language="english").fit(texts, [*tagged.values()] * 8).model_

@@ -20,12 +20,12 @@ def add_input(
     *,
     text: bool = True,
     label: bool = True,
-    mapping: bool = True,
+    mapping: bool | None = None,
     tags: bool = False,
 ) -> None:
     """Add `args.input`, which is a list, and the options that `input_options` collects.
 
-    With labels, `mapping` adds the flags that map and select them, and `tags` those for several a text.
+    `mapping`, by default as `label`, adds the flags that map and select labels; `tags`, those for several a text.
     """
     parser.add_argument(
         "input",
@@ -46,7 +46,7 @@ def add_input(
         group.add_argument(
             "--label", action="append", metavar="COLUMN", help="the column of labels" + several
         )
-    if label and mapping:
+    if label if mapping is None else mapping:
         group.add_argument(
             "--label-map",
             action=_Joined,

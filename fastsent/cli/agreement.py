@@ -15,17 +15,20 @@ import pyarrow as pa
 
 import fastsent
 
+from .._display import first_few
 from ..corpus.annotators import annotator_groups
-from ..data import clean_labels, find_column, read_table
+from ..data import TableReader, clean_labels, column_values, find_column, rows_where, say_columns
+from ..data._arrays import from_numpy
 from ._options import add_input, input_options
 
 _MISSING = "NA,N/A,#N/A,NaN,null"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_input(parser, text=False, label=False)
+    add_input(parser, text=False, label=False, mapping=True)
     parser.add_argument(
         "--annotators",
+        action="append",
         metavar="A,B",
         help="their columns, by name or number (default: those that share labels)",
     )
@@ -45,19 +48,26 @@ def _found_annotators(table: pa.Table, missing: list[str]) -> list[str]:
     if groups:
         problem = f"the columns {groups[0]} share one set of labels, and {groups[1]} another"
     else:
-        problem = (
-            f"no two of the columns {', '.join(f'{n!r:.40}' for n in table.column_names[:30])} share labels"
-        )
+        problem = f"no two of the columns {first_few(table.column_names, 30)} share labels"
     raise ValueError(f"{problem}; name the annotators with --annotators")
 
 
 def run(args: argparse.Namespace) -> None:
-    table, missing = read_table(args.input, tabular=True, **input_options(args)), args.missing.split(",")
-    if args.annotators:
-        names = [find_column(table, column.strip(), "--annotators") for column in args.annotators.split(",")]
-    else:
-        names = _found_annotators(table, missing)
-    labels = {name: clean_labels(table[name]) for name in names}
-    print(fastsent.agreement(labels, missing=missing, confidence=args.confidence))
-    if others := [name for name in table.column_names if name not in names]:
+    missing = args.missing.split(",")
+    with TableReader(args.input, tabular=True, **input_options(args)) as reader:
+        table = reader.read()
+    with reader.naming_errors():
+        if args.where:
+            table = table.filter(from_numpy(rows_where(table, args.where)))
+        if args.annotators:
+            columns = [column.strip() for listing in args.annotators for column in listing.split(",")]
+            names = [find_column(table, column, "annotators") for column in columns]
+        else:
+            names = _found_annotators(table, missing)
+    say_columns(reader.name, labels=names)
+    labels = {name: clean_labels(column_values(table, name)) for name in names}
+    print(fastsent.agreement(labels, missing=missing, label_map=args.label_map, confidence=args.confidence))
+    if others := [
+        other for other in table.column_names if not any(f"{n}.".startswith(f"{other}.") for n in names)
+    ]:
         print(f"\nColumns not compared: {', '.join(map(repr, others))}")

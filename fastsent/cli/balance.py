@@ -22,12 +22,21 @@ import fastsent
 
 from .._outputs import check_outputs
 from ..corpus.collection import read_collection
-from ..data import clean_labels, output_format, write_tables
+from ..data import (
+    FORMATS,
+    clean_labels,
+    column_values,
+    joined_texts,
+    output_format,
+    unique_names,
+    write_tables,
+)
+from ..data._arrays import from_numpy, strings
 from ._options import add_input, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_input(parser, mapping=False)
+    add_input(parser)
     add_output(parser)
     group = parser.add_argument_group("balancing")
     for name, usual in (("source", "source, site or website"), ("score", "score, rating or stars")):
@@ -68,36 +77,35 @@ def run(args: argparse.Namespace) -> None:
     if (scale := scales.pop("", None)) == 5 and scales:
         raise ValueError("--scale 5 covers every source; to mix scales, name each source that rates out of 5")
 
-    options = input_options(args) | {"verbatim": "jsonl" in outputs.values()}
+    options = input_options(args) | {"verbatim": any(FORMATS[name].read_through for name in outputs.values())}
     found = read_collection(args.input, source=args.source, score=args.score, **options)
     table = found.table
-    roles = {"text": found.text, "label": found.label, "source": found.source, "score": found.score}
-    columns = "Columns: " + ", ".join(f"{role} {name!r}" for role, name in roles.items() if name)
-    try:
-        labels, sources, scores = (
-            clean_labels(table[name]) if name else None for name in (found.label, found.source, found.score)
-        )
-        result = fastsent.balance(
-            table[found.text],
-            labels,
-            sources=sources,
-            scores=scores,
-            scale=scales or scale,
-            classes=args.classes and args.classes.split(","),
-            method=args.method,
-            random_state=args.seed,
-        )
-    except ValueError as error:
-        raise ValueError(f"{error} ({columns}; see fastsent balance --help.)") from None
-    if not found.label:
-        name = "label" if "label" not in table.column_names else "label_from_score"
-        table = table.append_column(name, pa.array(result.labels, pa.string()))
-
+    labels, sources, scores = (
+        clean_labels(column_values(table, name)) if name else None
+        for name in (found.label, found.source, found.score)
+    )
+    result = fastsent.balance(
+        joined_texts(table, found.texts),
+        labels,
+        sources=sources,
+        scores=scores,
+        scale=scales or scale,
+        classes=args.classes and args.classes.split(","),
+        label_map=args.label_map,
+        method=args.method,
+        random_state=args.seed,
+    )
     if not len(result.indices):
         raise ValueError("no text has a partner of the inverse score; check --scale, or try --no-score")
+    if args.label_map or not found.label:
+        other_name = "label_from_map" if args.label_map else "label_from_score"
+        (name,) = unique_names([other_name if "label" in table.column_names else "label"], table.column_names)
+        table = table.append_column(name, strings(result.labels))
+
     rows = {args.unpaired: result.unpaired, args.output: result.indices}  # a stream cannot be taken back
-    write_tables(*((_rows(table, rows[path]), path, outputs[path]) for path in rows if path in outputs))
-    print(result.summary if args.quiet else f"{columns}\n\n{result}", file=sys.stderr)
+    written = [(_rows(table, rows[path]), path, outputs[path]) for path in rows if path in outputs]
+    write_tables(*written, formula_guard=args.formula_guard)
+    print(result.summary if args.quiet else result, file=sys.stderr)
 
 
 def _rows(table: pa.Table, rows: np.ndarray) -> Iterator[pa.RecordBatch]:
@@ -105,5 +113,5 @@ def _rows(table: pa.Table, rows: np.ndarray) -> Iterator[pa.RecordBatch]:
     wanted = np.bincount(rows, minlength=len(table)) > 0
     start = 0
     for batch in table.to_batches():
-        yield batch.filter(wanted[start : start + len(batch)])
+        yield batch.filter(from_numpy(wanted[start : start + len(batch)]))
         start += len(batch)

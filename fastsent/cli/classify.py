@@ -1,23 +1,25 @@
 """Label each line of a text file, or each record of a table.
 
 The output has the input's columns, then `predicted` and `probability`. Both are empty
-where the model knows too little of a text to judge it.
+where the model knows too little of a text to judge it. With a model of tags, both are lists.
 
 examples:
   echo "Odličan film!" | fastsent classify
   fastsent classify comments.txt
   fastsent classify reviews.csv -o out.csv
   fastsent classify export.xlsx --text Comment -o out.xlsx
+  fastsent classify 2023.csv 2024.csv --text title --text body --rate -o out.csv
+  fastsent classify tickets.csv -m teams.model --min-probability 0.8 --top 3
   fastsent classify posts.jsonl.gz --model my.model --probabilities -o out.parquet
 """
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
+from .._display import printable
 from ..jobs.classifying import Summary, classify_file
 from ._options import add_input, add_model, add_output, input_options
+from ._scoring import add_scoring, progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,32 +28,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
     parser.add_argument("--probabilities", action="store_true", help="add the probability of every class")
     parser.add_argument(
-        "-j", "--jobs", type=int, default=-1, metavar="N", help="threads (default: all cores)"
+        "--top", type=int, metavar="K", help="add the K most probable labels, and their probabilities"
     )
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress and no counts")
-
-
-@contextmanager
-def _progress_bar(shown: bool) -> Iterator[Callable[[Summary], None] | None]:
-    if not shown:
-        yield None
-        return
-    from tqdm import tqdm
-
-    with tqdm(bar_format="{desc} [{elapsed}]", desc="0 texts") as bar:
-
-        def show(summary: Summary) -> None:
-            bar.set_description_str(f"{summary.records:,} texts", refresh=False)
-            if summary.progress is not None:
-                bar.total, bar.bar_format = 1, "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
-            bar.update((summary.progress or 0) - bar.n)
-
-        yield show
+    parser.add_argument("--rate", action="store_true", help="add a score from -1 to 1, or the expected stars")
+    add_scoring(parser)
 
 
 def _report(summary: Summary) -> str:
     counts = [
-        *((str(label), n) for label, n in summary.counts.items() if n),
+        *((printable(str(label)), n) for label, n in summary.counts.items() if n),
         ("(declined)", summary.declined),
     ]
     width = max(len(label) for label, _ in counts)
@@ -67,15 +52,18 @@ def run(args: argparse.Namespace) -> None:
         print("Type one text a line, and Ctrl-D to end (Ctrl-Z on Windows).", file=sys.stderr)
     # Results that go to the screen, perhaps through a pager, would be mixed up with a bar.
     shows_results = args.output == "-" and (sys.stdout.isatty() or not sys.stdout.seekable())
-    with _progress_bar(is_watched and not is_typed and not shows_results) as progress:
+    with progress_bar(is_watched and not is_typed and not shows_results) as show:
         summary = classify_file(
             args.input,
             args.output,
             args.model,
             probabilities=args.probabilities,
+            min_probability=args.min_probability,
+            top=args.top,
+            rate=args.rate,
             output_format=args.output_format,
             n_jobs=args.jobs,
-            progress=progress,
+            progress=lambda summary: show(summary.records, summary.progress),
             formula_guard=args.formula_guard,
             **input_options(args),
         )

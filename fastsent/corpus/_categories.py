@@ -1,15 +1,16 @@
 """Turning a column of labels, sources or ratings into small integers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
 from ..data.columns import tidy
-from ..data.labelled import label_key
+from ..data.labels import label_key, map_labels
 
 ABSENT = -1
+LabelMap = str | Mapping[Any, Any] | None
 
 
 def is_absent(value: Any) -> bool:
@@ -30,3 +31,11 @@ def categorise(values: list[Any], absent: Iterable[Any] = ()) -> tuple[list[Any]
         if code == len(categories):
             categories.append(tidy(value) if isinstance(value, str) else value)
     return categories, np.fromiter(map(code_of.__getitem__, values), np.intp, len(values))
+
+
+def mapped(categories: list[Any], codes: np.ndarray, label_map: LabelMap) -> tuple[list[Any], np.ndarray]:
+    """What `categorise` found, after a map to classes. A label that the map leaves out becomes ABSENT."""
+    if not label_map:
+        return categories, codes
+    classes, class_codes = categorise(map_labels(categories, label_map)[0])
+    return classes, np.append(class_codes, ABSENT)[codes]

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._batches import as_list
 from ..evaluation.tables import show
-from ._categories import ABSENT, categorise
+from ._categories import ABSENT, LabelMap, categorise, mapped
 
 MAX_ANNOTATORS = 200
 MAX_LABELS = 1000
@@ -100,7 +100,9 @@ def _figure(value: float) -> str:
     return "-" if isnan(value) else f"{value:.3f}"
 
 
-def agreement(*annotations: Any, missing: Iterable[Any] = (), confidence: float = 0.95) -> AgreementResult:
+def agreement(
+    *annotations: Any, missing: Iterable[Any] = (), label_map: LabelMap = None, confidence: float = 0.95
+) -> AgreementResult:
     """Measure how far annotators agree on the same items.
 
     Parameters
@@ -111,6 +113,9 @@ def agreement(*annotations: Any, missing: Iterable[Any] = (), confidence: float 
         strings are missing labels. Letter case and surrounding spaces do not tell labels apart.
     missing : iterable, optional
         Further values that stand for a missing label, such as ``["NA"]``.
+    label_map : str or dict, optional
+        Merges labels before they are compared, such as "1..2=low,3=,4..5=high", as in `fastsent.read_labelled`.
+        A label that it leaves out counts as missing.
     confidence : float, default=0.95
         The level of kappa's confidence interval.
 
@@ -129,6 +134,7 @@ def agreement(*annotations: Any, missing: Iterable[Any] = (), confidence: float 
         raise ValueError(f"confidence must lie between 0 and 1, like 0.95, but it is {confidence}.")
     names, columns = _columns(annotations)
     labels, codes = categorise(list(chain.from_iterable(columns)), as_list(missing, "missing values"))
+    labels, codes = mapped(labels, codes, label_map)
     codes = codes.reshape(len(names), -1)
     if len(labels) > MAX_LABELS:
         widest = max(zip(names, codes, strict=True), key=lambda column: len(np.unique(column[1])))[0]

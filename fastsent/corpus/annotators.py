@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 
+from ..data._arrays import is_nested
+from ..data._nested import nested_columns
 from ..data.columns import KNOWN_NAMES, LABEL_NAMES, is_prose, name_key
 from ..data.labelled import clean_labels, label_key
 from .collection import SOURCE_NAMES
@@ -20,6 +23,8 @@ _SAMPLE_ROWS = 10_000
 def annotator_groups(table: pa.Table, missing: Iterable[str] = ()) -> list[list[str]]:
     """The columns that mostly use labels that another uses too, in one group for each set of labels.
 
+    If there are none, nested keys are tried.
+
     Examples
     --------
     >>> columns = {"first": ["up", "NA"], "second": ["up", "down"], "why": ["NA", "irony"]}
@@ -27,24 +32,30 @@ def annotator_groups(table: pa.Table, missing: Iterable[str] = ()) -> list[list[
     [['first', 'second']]
     """
     absent = set(map(label_key, missing))
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    inner = dict(nested_columns(table.slice(0, _SAMPLE_ROWS)))
+    return _sharing_labels(columns, absent) or _sharing_labels(inner, absent)
+
+
+def _sharing_labels(columns: dict[str, Any], absent: set[str]) -> list[list[str]]:
     uses = {
-        name: _telling_labels(table[name], absent) for name in table.column_names if _may_label(table, name)
+        name: _telling_labels(cells, absent)
+        for name, cells in columns.items()
+        if _may_label(name, cells.type)
     }
     columns_using = Counter(label for counts in uses.values() for label in counts)
     groups: list[list[str]] = []
     for name, counts in uses.items():
-        if _is_annotator(counts, {label for label in counts if columns_using[label] > 1}, len(table)):
+        if _is_annotator(counts, {label for label in counts if columns_using[label] > 1}, len(columns[name])):
             apart = [group for group in groups if all(counts.keys().isdisjoint(uses[n]) for n in group)]
             joined = {name}.union(*(group for group in groups if group not in apart))
             groups = [*apart, [column for column in uses if column in joined]]
     return [group for group in groups if len(group) > 1]
 
 
-def _may_label(table: pa.Table, name: str) -> bool:
-    type_, key = table[name].type, name_key(name)
-    return not (
-        key in _OTHER_NAMES or _NOTES_NAME.search(key) or pa.types.is_nested(type_) or type_ == pa.json_()
-    )
+def _may_label(name: str, type_: pa.DataType) -> bool:
+    key = name_key(name.rpartition(".")[2])
+    return not (key in _OTHER_NAMES or _NOTES_NAME.search(key) or is_nested(type_))
 
 
 def _telling_labels(column: pa.ChunkedArray, absent: set[str]) -> Counter[str]:

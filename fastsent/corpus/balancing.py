@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from .._batches import as_list
+from .._display import first_few
 from ..data.labelled import label_key
 from ..features.words import count_words
-from ._categories import ABSENT, categorise, is_absent
+from ._categories import ABSENT, LabelMap, categorise, is_absent, mapped
 from .pairing import Rows, pair
 from .ratings import UNRATED, Scale, read_ratings
 from .report import Corpus, CorpusReport, describe, texts_at
@@ -93,6 +94,7 @@ def balance(
     scores: Iterable[Any] | None = None,
     scale: Scale = None,
     classes: Iterable[Any] | None = None,
+    label_map: LabelMap = None,
     method: str = "paired",
     random_state: int = 0,
 ) -> BalanceResult:
@@ -115,6 +117,8 @@ def balance(
         The top of the rating scale. It is needed where a source's ratings never pass 5.
     classes : iterable, optional
         The classes to keep, such as ``["negative", "positive"]``. By default, all.
+    label_map : str or dict, optional
+        From `labels` to classes, such as "1..2=negative,3=,4..5=positive", as in `fastsent.read_labelled`.
     method : {"paired", "random"}, default="paired"
         "random" is the baseline: it keeps the smallest class and draws as many texts from each other one.
     random_state : int, default=0
@@ -133,14 +137,14 @@ def balance(
     """
     if method not in METHODS:
         raise ValueError(f"method must be 'paired' or 'random', not {method!r}.")
-    corpus, mirror = _gather(texts, labels, sources, scores, scale, classes)
+    corpus, pair_sum = _gather(texts, labels, sources, scores, scale, classes, label_map)
     members = _members(corpus)
     if method == "random":
         smallest = min(members, key=len)
         generator = np.random.default_rng(random_state)
         groups = np.column_stack([generator.choice(rows, len(smallest), replace=False) for rows in members])
     else:
-        smallest, groups = _match(corpus, members, mirror)
+        smallest, groups = _match(corpus, members, pair_sum)
     return BalanceResult(corpus.classes, groups, np.setdiff1d(smallest, groups), corpus)
 
 
@@ -148,7 +152,7 @@ def _members(corpus: Corpus) -> list[np.ndarray]:
     return [np.flatnonzero(corpus.labels == code) for code in range(len(corpus.classes))]
 
 
-def _match(corpus: Corpus, members: list[np.ndarray], mirror: int) -> tuple[np.ndarray, np.ndarray]:
+def _match(corpus: Corpus, members: list[np.ndarray], pair_sum: int) -> tuple[np.ndarray, np.ndarray]:
     """The smallest class's rows, and the groups that were formed around them."""
     rows = Rows(corpus.lengths.tolist(), corpus.sources.tolist(), corpus.scores.tolist())
     polar = [c for c, m in enumerate(members) if not np.isin(corpus.scores[m], (UNRATED, 5, 6)).all()]
@@ -158,7 +162,7 @@ def _match(corpus: Corpus, members: list[np.ndarray], mirror: int) -> tuple[np.n
     smallest = by_size[0]
 
     def inverse(score: int) -> int:
-        return score if score == UNRATED else mirror - score
+        return score if score == UNRATED else pair_sum - score
 
     seekers = members[smallest].tolist()
     partners = {smallest: dict(zip(seekers, seekers, strict=True))}  # class -> seeker -> row
@@ -186,25 +190,26 @@ def _gather(
     scores: Iterable[Any] | None,
     scale: Scale,
     keep: Iterable[Any] | None,
+    label_map: LabelMap,
 ) -> tuple[Corpus, int]:
     """Check and encode `balance`'s input. Also gives the sum of a score and its inverse."""
     if labels is None and scores is None:
         raise ValueError("Balancing needs labels, or scores from which to derive them.")
     if scale is not None and scores is None:
         raise ValueError("A scale is given, but no scores.")
-    held: Any = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else as_list(texts)
-    lengths = count_words(held).astype(np.int64)
+    all_texts: Any = texts if isinstance(texts, pa.Array | pa.ChunkedArray) else as_list(texts)
+    lengths = count_words(all_texts).astype(np.int64)
     wordless = np.flatnonzero(lengths == 0)
-    empty = wordless[[is_absent(text) for text in texts_at(held, wordless)]]
+    empty = wordless[[is_absent(text) for text in texts_at(all_texts, wordless)]]
 
     def column(values: Iterable[Any] | None, name: str) -> list[Any]:
-        values = [None] * len(held) if values is None else as_list(values, name)
-        if len(values) != len(held):
-            raise ValueError(f"There are {len(held)} texts but {len(values)} {name}.")
+        values = [None] * len(all_texts) if values is None else as_list(values, name)
+        if len(values) != len(all_texts):
+            raise ValueError(f"There are {len(all_texts)} texts but {len(values)} {name}.")
         return values
 
     source_names, source_codes = categorise(column(sources, "sources"))
-    converted, mirror = read_ratings(column(scores, "scores"), scale, source_names, source_codes)
+    converted, pair_sum = read_ratings(column(scores, "scores"), scale, source_names, source_codes)
     if (unknown := source_codes == ABSENT).any():
         source_codes[unknown] = len(source_names)
         source_names.append(None)
@@ -216,11 +221,12 @@ def _gather(
         message = f"Empty texts are left out: {len(empty):,}, starting with text {empty[0] + 1}."
         warnings.warn(message, stacklevel=3)
         codes[empty] = ABSENT
+    names, codes = mapped(names, codes, label_map)
     order = _choose_classes(names, codes[codes != ABSENT], converted[codes != ABSENT], keep)
     place = np.full(len(names) + 1, ABSENT)  # the last entry is ABSENT's own
     place[order] = range(len(order))
     classes = [names[code] for code in order]
-    return Corpus(held, lengths, classes, place[codes], source_names, source_codes, converted), mirror
+    return Corpus(all_texts, lengths, classes, place[codes], source_names, source_codes, converted), pair_sum
 
 
 def _choose_classes(
@@ -228,7 +234,7 @@ def _choose_classes(
 ) -> list[int]:
     """The codes of the classes to balance, from the lowest mean score to the highest."""
     chosen = np.unique(codes).tolist()
-    found = ", ".join(f"{names[code]!r:.40}" for code in chosen[:10]) + ", ..." * (len(chosen) > 10) or "none"
+    found = first_few([names[code] for code in chosen]) or "none"
     if keep is not None:
         index = {label_key(names[code]): code for code in chosen}
         wanted = as_list(keep, "class names")

@@ -6,16 +6,20 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..data._arrays import is_text, strings
-from ..data.columns import (
-    LABEL_NAMES,
+from .._wording import argument
+from ..data import (
+    TableReader,
+    column_values,
     find_column,
     label_column,
-    name_key,
-    own_names,
-    text_column,
+    rows_where,
+    say_columns,
+    text_columns,
 )
-from ..data.reader import Path, TableReader
+from ..data._arrays import from_numpy, is_bytes, is_nested, is_text, strings
+from ..data._source import Paths, listed
+from ..data.columns import LABEL_NAMES, name_key, own_names
+from ..data.texts import check_texts
 from .ratings import parse_rating
 
 SOURCE_NAMES = frozenset(
@@ -32,30 +36,32 @@ class Collection:
     """A table, and the names of the columns that `balance` needs. A column that it lacks is None."""
 
     table: pa.Table
-    text: str
+    texts: tuple[str, ...]
     label: str | None
     source: str | None
     score: str | None
 
 
-def read_collection(path: Path, *, source: Column = None, score: Column = None, **options: Any) -> Collection:
+def read_collection(
+    path: Paths, *, source: Column = None, score: Column = None, **options: Any
+) -> Collection:
     """Read a table of texts to balance, or folders by site and score such as ``popboks.com/7/title.txt``.
 
     Parameters
     ----------
-    path : str or path
+    path : str, path or list of them
     source, score : str, int or False, optional
         A column's name or position from 1, or False for none. By default, a column with a usual name.
     **options
-        As for `TableReader`.
+        As for `read_labelled`. With `label_map` and no column of labels, the scores are taken as the labels.
 
     Examples
     --------
     >>> from pathlib import Path
     >>> _ = Path("films.csv").write_text("Review,Site,Rating\\nA fine film,blog,8\\nDull,blog,3\\n")
     >>> found = read_collection("films.csv")
-    >>> found.text, found.label, found.source, found.score
-    ('Review', None, 'Site', 'Rating')
+    >>> found.texts, found.label, found.source, found.score
+    (('Review',), None, 'Site', 'Rating')
     """
     with TableReader(path, **{**options, "tabular": True}) as reader:
         table = reader.read()
@@ -64,27 +70,45 @@ def read_collection(path: Path, *, source: Column = None, score: Column = None, 
             raise ValueError("there are no records in it")
         if reader.format == "folder":
             table = _by_site_and_score(table)
-        if len(own_names(table)) == 1:
+        if len(own_names(table)) == 1 and not is_nested(table.column(0).type):
             raise ValueError("it has one column, but texts and their labels or scores are needed")
-        asked = {"label": options.get("label"), "source": source, "score": score}
-        found = {"text": text_column(table, options.get("text"))}
-        if not is_text(table[found["text"]].type):
-            raise ValueError(f"column {found['text']!r} does not hold texts; name another with --text")
-        for role, column in asked.items():
-            if column is not None and column is not False:
-                found[role] = find_column(table, column, f"--{role}")
-        if len(set(found.values())) < len(found):
-            raise ValueError(f"one column cannot serve twice: {found}")
-        for role, usual in {"score": _SCORE_NAMES, "source": SOURCE_NAMES, "label": _CLASS_NAMES}.items():
-            named = [n for n in table.column_names if name_key(n) in usual and n not in found.values()]
-            if asked[role] is None and named:
-                if len(named) > 1 and role != "label":
-                    raise ValueError(f"columns {named} could each be the {role}; choose one with --{role}")
-                found[role] = label_column(table.select(named)) if role == "label" else named[0]
-        if "label" not in found and "score" not in found:
-            others = table.drop_columns([found["source"]]) if "source" in found else table
-            found["label"] = label_column(others, text=found["text"])
-    return Collection(table, found["text"], found.get("label"), found.get("source"), found.get("score"))
+        texts = text_columns(table, reader.options.text)
+        for name in texts:
+            if not is_text(type_ := column_values(table, name).type) and not is_bytes(type_):
+                raise ValueError(f"column {name!r} does not hold texts; name another with {argument('text')}")
+        if not reader.checks_utf8:
+            check_texts(table, texts, reader.place)
+        label = label_column(table, reader.options.label) if listed(reader.options.label) else None
+        roles = _find_roles(table, texts, {"label": label, "source": source, "score": score})
+        if reader.options.label_map and "label" not in roles:
+            roles["label"] = roles.pop("score")
+        reader.require(texts)
+        if reader.options.where:
+            table = table.filter(from_numpy(rows_where(table, reader.options.where)))
+    say_columns(reader.name, text=texts, **roles)
+    return Collection(table, texts, roles.get("label"), roles.get("source"), roles.get("score"))
+
+
+def _find_roles(table: pa.Table, texts: tuple[str, ...], asked: dict[str, Column]) -> dict[str, str]:
+    """The column of each role that has one: the label or the score, and perhaps more."""
+    found = {
+        role: find_column(table, column, role)
+        for role, column in asked.items()
+        if column is not None and column is not False
+    }
+    if len({*texts, *found.values()}) < len(texts) + len(found):
+        raise ValueError(f"one column cannot serve twice: { {'text': list(texts), **found} }")
+    for role, usual in {"score": _SCORE_NAMES, "source": SOURCE_NAMES, "label": _CLASS_NAMES}.items():
+        named = [n for n in table.column_names if name_key(n) in usual and n not in (*texts, *found.values())]
+        if asked[role] is None and named:
+            if len(named) > 1 and role != "label":
+                raise ValueError(
+                    f"columns {named} could each be the {role}; choose one with {argument(role)}"
+                )
+            found[role] = label_column(table.select(named)) if role == "label" else named[0]
+    if "label" not in found and "score" not in found:
+        found["label"] = label_column(table, text=[*texts, *found.values()])
+    return found
 
 
 def _by_site_and_score(table: pa.Table) -> pa.Table:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._batches import as_list
+from .._display import first_few
+from .._wording import argument
 from ..data.columns import tidy
 from ..data.labelled import label_key
 from ._categories import ABSENT, categorise, is_absent
@@ -23,7 +25,15 @@ _RATING = re.compile(
 
 class Ratings(NamedTuple):
     scores: np.ndarray  # 1 to 10, or UNRATED
-    mirror: int  # the sum of a score and its inverse
+    pair_sum: int  # of a score and its inverse
+
+
+class Rating(NamedTuple):
+    """A rating as it was written."""
+
+    number: float
+    step: int = 0  # 1 for a plus, and -1 for a minus
+    scale: int = 0  # if it states one
 
 
 def convert_ratings(
@@ -65,7 +75,7 @@ def read_ratings(values: list[Any], scale: Scale, sources: list[Any], source_cod
     """`convert_ratings` for sources that are already categorised."""
     code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}
     codes = np.fromiter(map(code_of.__getitem__, values), np.intp, len(values))
-    parsed = [(np.nan, 0, 0) if is_absent(value) else parse_rating(value) for value in code_of]
+    parsed = [Rating(np.nan) if is_absent(value) else parse_rating(value) for value in code_of]
     if None in parsed:
         row = np.argmax(codes == parsed.index(None))
         raise ValueError(
@@ -87,14 +97,13 @@ def read_ratings(values: list[Any], scale: Scale, sources: list[Any], source_cod
     return Ratings(scores, 12 if whole_stars else 11)
 
 
-def parse_rating(rating: Any) -> tuple[float, int, int] | None:
-    """A rating's number, its plus or minus as 1 or -1, and the scale that it states or 0."""
+def parse_rating(rating: Any) -> Rating | None:
     typed = tidy(str(rating))
     match = _RATING.fullmatch("0" + typed if typed.startswith("½") else typed)
     if not match:
         return None
     number = float(match["number"].replace(",", ".")) + (0.5 if match["half"] else 0)
-    return number, {None: 0, "+": 1}.get(match["sign"], -1), int(match["scale"] or 0)
+    return Rating(number, {None: 0, "+": 1}.get(match["sign"], -1), int(match["scale"] or 0))
 
 
 def _scales(scale: Scale, sources: list[Any]) -> np.ndarray:
@@ -112,15 +121,22 @@ def _scales(scale: Scale, sources: list[Any]) -> np.ndarray:
     return scales
 
 
-def _refuse_ambiguous(number: np.ndarray, bare: np.ndarray, sources: list[Any], codes: np.ndarray) -> None:
+def _refuse_ambiguous(
+    number: np.ndarray, unscaled: np.ndarray, sources: list[Any], codes: np.ndarray
+) -> None:
     """A 4 is praise out of 5 and blame out of 10, so a wrong guess would swap the classes."""
-    unclear = np.setdiff1d(codes[bare], codes[bare & (number > 5)])
+    unclear = np.setdiff1d(codes[unscaled], codes[unscaled & (number > 5)])
     if not len(unclear):
         return
-    named = [sources[code] for code in unclear[:10] if code != ABSENT]
-    where = f" from {', '.join(map(str, named))}{' and others' * (len(unclear) > 10)}" if named else ""
-    each = f", or one source's with --scale {named[0]}=5 (scale={{{named[0]!r}: 5}})" if named else ""
+    named = [sources[code] for code in unclear if code != ABSENT]
+    where = f" from {first_few(named)}" if named else ""
+    each = f", or give one source's alone, as in {_scale_of(named[0])}" if named else ""
     raise ValueError(
         f"No rating{where} is above 5, so the scale may be 1-5 or 1-10. "
-        f"State it with --scale 5 or --scale 10 (in Python, scale=5){each}."
+        f"State it with {argument('scale', 5)} or {argument('scale', 10)}{each}."
     )
+
+
+def _scale_of(source: Any) -> str:
+    is_flag = argument("scale").startswith("--")
+    return argument("scale", f"{source}=5" if is_flag else {source: 5})

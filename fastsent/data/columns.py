@@ -126,7 +126,7 @@ def _unclear(table: Records, role: str, why: str = "") -> ValueError:
     )
 
 
-def say_columns(source: str, **columns: str | Sequence[str] | None) -> None:
+def say_columns(source: str, /, **columns: str | Sequence[str] | None) -> None:
     """Log which columns are read, by their roles. The command line shows this on standard error.
 
     Parameters

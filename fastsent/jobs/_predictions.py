@@ -1,43 +1,156 @@
 """The columns that a model adds to a table."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from .._checks import whole
 from ..data._arrays import as_text, from_numpy, is_text, strings
-from ..data.columns import unique_names
 from ..models.model import Model
+from ..scoring.answers import Answers
+
+MOST_THREADS = 8  # more would hold more batches, and wait for the one that reads and writes
+_MOST_PROBABILITIES = 1 << 19  # in one batch, so that short texts and many classes take no more memory
+
+
+def rows_a_batch(model: Model) -> int:
+    return _MOST_PROBABILITIES // len(model.classes) + 1
+
+
+def slices(batches: Iterable[pa.RecordBatch], model: Model) -> Iterator[pa.RecordBatch]:
+    rows = rows_a_batch(model)
+    return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
+
+
+def class_array(classes: list[Any]) -> pa.Array:
+    return strings(classes) if isinstance(classes[0], str) else from_numpy(np.array(classes))
+
+
+class GivenLabels(NamedTuple):
+    """Each label that was given, in order: its text's row, its index and its probability.
+
+    `is_answered` is for each text. With several labels a text, an answer may be that it has none.
+    """
+
+    rows: np.ndarray
+    labels: np.ndarray
+    probabilities: np.ndarray
+    is_answered: np.ndarray
+
+    @classmethod
+    def of(cls, answers: Answers) -> "GivenLabels":
+        if answers.is_multi_label:
+            is_answered = answers.are_known
+            rows, labels = np.divmod(np.flatnonzero(answers.codes), len(answers.classes))
+        else:
+            is_answered = answers.codes >= 0
+            rows = np.flatnonzero(is_answered)
+            labels = answers.codes[rows].astype(np.intp)
+        return cls(rows, labels, answers.probabilities[rows, labels], is_answered)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments that choose the added columns, which `classify_file` documents."""
+
+    probabilities: bool = False
+    min_probability: float | None = None
+    top: int | None = None
+    rate: bool | Mapping[Any, float] = False
 
 
 class Predictions:
-    """`predicted`, `probability` and perhaps `probability_CLASS`, named so as not to clash with `taken`."""
+    """The columns of a `Request`, named apart from each other and from `taken`, as `name_key` tells names apart.
 
-    def __init__(self, model: Model, taken: Iterable[str], probabilities: bool) -> None:
-        self.model = model
-        classes = model.classes.tolist()
-        self._classes = strings(classes) if isinstance(classes[0], str) else from_numpy(np.array(classes))
-        self._shown = range(len(classes) if probabilities else 0)
-        names = ["predicted", "probability", *(f"probability_{classes[k]}" for k in self._shown)]
-        types = [self._classes.type, *[pa.float64()] * (len(names) - 1)]
-        self.schema = pa.schema(zip(unique_names(names, taken), types, strict=True))
+    A request that the model cannot meet is refused here, before any text is read.
+    """
 
-    def of(self, texts: pa.Array, n_jobs: int | None, decimals: int | None = None) -> pa.RecordBatch:
-        """One row a text, all null where the model declines."""
-        if not is_text(texts.type) or pa.types.is_dictionary(texts.type):
-            texts = as_text(texts)
-        codes, table = self.model.judge(texts, n_jobs=n_jobs)
-        table = table if decimals is None else table.round(decimals)
-        judged = codes >= 0
-        numbers = [table[np.arange(len(codes)), codes], *(table[:, k] for k in self._shown)]
-        labels = self._classes.take(from_numpy(codes, judged))
-        return pa.RecordBatch.from_arrays(
-            [labels, *(from_numpy(n, judged) for n in numbers)], schema=self.schema
-        )
+    def __init__(
+        self,
+        model: Model,
+        request: Request,
+        taken: Iterable[str] = (),
+        *,
+        decimals: int | None = None,
+        name_key: Callable[[str], str] = str,
+    ) -> None:
+        if request.top is not None:
+            whole("top", request.top, 1)
+        self._model, self._request, self._decimals = model, request, decimals
+        self._classes = class_array(model.classes.tolist())
+        columns = self._columns(strings([]), n_jobs=1)
+        names = _names_apart(list(columns), taken, name_key)
+        self.schema = pa.schema(zip(names, (column.type for column in columns.values()), strict=True))
+
+    def of(self, texts: pa.Array, n_jobs: int | None = 1) -> pa.RecordBatch:
+        """One row a text."""
+        return pa.RecordBatch.from_arrays(list(self._columns(texts, n_jobs).values()), schema=self.schema)
 
     def added_to(self, batch: pa.RecordBatch, added: pa.RecordBatch) -> pa.RecordBatch:
-        for field, column in zip(self.schema, added.columns, strict=True):
-            if field.name in batch.column_names:  # JSON Lines can bring a new key at any time
-                raise ValueError(f"only some records have the key {field.name!r}; rename or remove it")
-            batch = batch.append_column(field, column)
-        return batch
+        names = batch.column_names
+        if clashing := set(names).intersection(
+            self.schema.names
+        ):  # JSON Lines can bring a new key at any time
+            raise ValueError(f"only some records have the key {clashing.pop()!r}; rename or remove it")
+        schema = pa.schema([*batch.schema, *self.schema], batch.schema.metadata)
+        return pa.RecordBatch.from_arrays([*batch.columns, *added.columns], schema=schema)
+
+    def _columns(self, texts: pa.Array, n_jobs: int | None) -> dict[str, pa.Array]:
+        """A text that is declined only as unsure keeps all but its label and that label's probability."""
+        request = self._request
+        texts = texts if is_text(texts.type) else as_text(texts)
+        answers = self._model.answer(texts, min_probability=request.min_probability, n_jobs=n_jobs)
+        known = answers.are_known
+        columns = self._tags(answers) if answers.is_multi_label else self._label(answers)
+        if request.rate:
+            values = request.rate if isinstance(request.rate, Mapping) else None
+            columns["rate"] = self._numbers(answers.rate(values), known)
+        if request.top:
+            codes, probabilities = answers.top_codes(request.top)
+            for rank in range(codes.shape[1]):
+                columns[f"top_{rank + 1}"] = self._classes.take(from_numpy(codes[:, rank], known))
+                columns[f"top_{rank + 1}_probability"] = self._numbers(probabilities[:, rank], known)
+        if request.probabilities:
+            for label, column in zip(answers.classes.tolist(), answers.probabilities.T, strict=True):
+                columns[f"probability_{label}"] = self._numbers(column, known)
+        return columns
+
+    def _label(self, answers: Answers) -> dict[str, pa.Array]:
+        codes, is_answered = answers.codes, answers.codes >= 0
+        return {
+            "predicted": self._classes.take(from_numpy(codes, is_answered)),
+            "probability": self._numbers(answers.probabilities[np.arange(len(codes)), codes], is_answered),
+        }
+
+    def _tags(self, answers: Answers) -> dict[str, pa.Array]:
+        given = GivenLabels.of(answers)
+        offsets = from_numpy(np.searchsorted(given.rows, np.arange(len(answers.codes) + 1)).astype(np.int32))
+        items = {
+            "predicted": self._classes.take(from_numpy(given.labels)),
+            "probability": self._numbers(given.probabilities),
+        }
+        declined = from_numpy(~given.is_answered)
+        return {
+            name: pa.ListArray.from_arrays(offsets, values, mask=declined) for name, values in items.items()
+        }
+
+    def _numbers(self, values: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+        return from_numpy(values if self._decimals is None else values.round(self._decimals), valid)
+
+
+def _names_apart(wanted: list[str], taken: Iterable[str], key: Callable[[str], str]) -> list[str]:
+    """A name that is taken gets a number, or "_new" where a number would look like a class's."""
+    used, reserved, names = set(map(key, taken)), set(map(key, wanted)), []
+    numbered = {stem for stem, _, ending in (name.rpartition("_") for name in wanted) if ending.isdecimal()}
+    for name in wanted:
+        if key(name) in used:
+            stem = f"{name}_new" if name in numbered else name
+            others = chain([stem], (f"{stem}_{number}" for number in count(2)))
+            name = next(other for other in others if key(other) not in used and key(other) not in reserved)
+        used.add(key(name))
+        names.append(name)
+    return names

@@ -3,10 +3,8 @@
 import os
 import sys
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,18 +12,14 @@ import pyarrow as pa
 
 from .._batches import count_workers
 from .._outputs import check_outputs
-from ..data import FORMATS, TableReader, job_format
+from .._threads import map_in_order
+from ..data import FORMATS, TableReader, job_format, write_table
+from ..data import output_format as choose_format
 from ..data._source import Path, Paths
-from ..data.writer import output_format as choose_format
-from ..data.writer import write_table
 from ..models.loading import as_model
-from ._predictions import Predictions
+from ._predictions import MOST_THREADS, Predictions, Request, slices
 
-_MOST_PROBABILITIES = 1 << 19  # in one batch, so that short texts and many classes take no more memory
-_MOST_THREADS = 8  # more would hold more batches, and wait for the one that reads and writes
 _WRITTEN_DECIMALS, _SHOWN_DECIMALS = 6, 4  # the weights are 32-bit floats, so further digits are noise
-
-Batches = Generator[pa.RecordBatch, None, None]
 
 
 @dataclass
@@ -37,11 +31,12 @@ class Summary:
     counts : dict
         The number of texts given each of the model's labels.
     declined : int
-        The number of texts given none.
+        The number of texts that the model did not answer.
     text_bytes : int
     seconds : float
     progress : float or None
         The share of the input that has been read, where its size is known.
+    records : int
     """
 
     counts: dict[Any, int]
@@ -49,34 +44,15 @@ class Summary:
     text_bytes: int = 0
     seconds: float = 0.0
     progress: float | None = None
+    records: int = 0
 
-    @property
-    def records(self) -> int:
-        return sum(self.counts.values()) + self.declined
-
-    def _count(self, labels: pa.Array, text_bytes: int) -> None:
-        for found in labels.drop_null().value_counts().to_pylist():
+    def _count(self, predicted: pa.Array, text_bytes: int) -> None:
+        labels = predicted.flatten() if pa.types.is_list(predicted.type) else predicted.drop_null()
+        for found in labels.value_counts().to_pylist():
             self.counts[found["values"]] += found["counts"]
-        self.declined += labels.null_count
+        self.records += len(predicted)
+        self.declined += predicted.null_count
         self.text_bytes += text_bytes
-
-
-def _in_threads(
-    work: Callable[[Any], Any], items: Iterable[Any], n_threads: int, source: TableReader
-) -> Batches:
-    """`map`, with threads that work a few items ahead. When a pipe pauses, all that came is answered."""
-    with ThreadPoolExecutor(n_threads) as pool:
-        pending: deque[Future[Any]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            while len(pending) > (0 if source.is_paused or n_threads == 1 else n_threads + 1):
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-
-def _slices(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
-    return (batch.slice(start, rows) for batch in batches for start in range(0, len(batch) or 1, rows))
 
 
 def classify_file(
@@ -85,6 +61,9 @@ def classify_file(
     model: Any = None,
     *,
     probabilities: bool = False,
+    min_probability: float | None = None,
+    top: int | None = None,
+    rate: bool | Mapping[Any, float] = False,
     output_format: str | None = None,
     formula_guard: bool = True,
     n_jobs: int | None = -1,
@@ -93,17 +72,26 @@ def classify_file(
 ) -> Summary:
     """Write a file's records, in order, each with `predicted` and `probability` after its own columns.
 
-    Both are empty where the model declines. Probabilities have six decimals, except in Parquet. Memory does
-    not grow with the file, the output appears whole or not at all, and the input is never overwritten.
+    Both are empty where the model declines; with several labels a text, both are lists. The further columns
+    are empty only where the model knows too little of a text. Probabilities have six decimals, except in Parquet.
+    Memory does not grow with the file, the output appears whole or not at all, and no input is overwritten.
 
     Parameters
     ----------
-    source, destination : str or path
-        As for `fastsent.data.TableReader` and `write_table`; "-" is a standard stream.
+    source : str, path or list of them
+        As for `fastsent.data.TableReader`; "-" is standard input.
+    destination : str or path
+        As for `write_table`; "-" is standard output.
     model : str, path, Model or fitted Classifier, optional
         As for `fastsent.classify`.
     probabilities : bool, default False
         Whether to add `probability_CLASS` for every class.
+    min_probability : float, optional
+        As for `fastsent.classify`.
+    top : int, optional
+        Adds this many of the most probable labels: `top_1`, `top_1_probability`, `top_2` and so on.
+    rate : bool or dict, default False
+        Whether to add `rate`, the expected label of `Model.rate`. A dict gives each class's value.
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without one, CSV and JSON Lines stay as they are, and the rest is TSV.
     formula_guard : bool, default True
@@ -114,6 +102,10 @@ def classify_file(
         Called with the summary so far after each batch.
     **options
         Those of `fastsent.data.TableReader`, such as `text` and `encoding`.
+
+    Returns
+    -------
+    Summary
 
     Examples
     --------
@@ -126,31 +118,34 @@ def classify_file(
     began = time.perf_counter()
     choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
     check_outputs([source, model], [destination], allow_stdout=True)
-    model, n_threads = as_model(model), min(count_workers(n_jobs), _MOST_THREADS)
+    model, n_threads = as_model(model), min(count_workers(n_jobs), MOST_THREADS)
+    request = Request(probabilities, min_probability, top, rate)
+    Predictions(model, request)  # and so is a request that the model cannot meet
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()
-    with TableReader(source, **options) as reader, ExitStack() as threads:
+    with TableReader(source, **options) as reader:
         format = job_format(reader, destination, output_format)
         stream = reader.texts(format)
         decimals = None if FORMATS[format].is_exact else _SHOWN_DECIMALS if is_shown else _WRITTEN_DECIMALS
-        predictions = Predictions(model, stream.names, probabilities)
-        parts = _slices(stream, _MOST_PROBABILITIES // len(model.classes) + 1)
+        predictions = Predictions(model, request, stream.names, decimals=decimals)
 
-        def classify(batch: pa.RecordBatch) -> pa.RecordBatch:
-            return predictions.added_to(batch, predictions.of(stream.of(batch), 1, decimals))
+        def classify(batch: pa.RecordBatch) -> tuple[pa.RecordBatch, int]:
+            texts = stream.of(batch)
+            return predictions.added_to(batch, predictions.of(texts)), texts.nbytes
 
-        def counted(done: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            for batch in done:
+        def reported(done: Iterable[tuple[pa.RecordBatch, int]]) -> Iterator[pa.RecordBatch]:
+            for batch, text_bytes in done:
                 yield batch
-                summary._count(
-                    batch[predictions.schema.names[0]],
-                    stream.of(batch).nbytes,
-                )
+                summary._count(batch[predictions.schema.names[0]], text_bytes)
                 summary.progress, summary.seconds = reader.progress, time.perf_counter() - began
                 if progress:
                     progress(summary)
 
-        done = threads.enter_context(closing(_in_threads(classify, parts, n_threads, reader)))
-        write_table(counted(done), destination, format=format, formula_guard=formula_guard)
+        batches = slices(stream, model)
+        done = map_in_order(
+            classify, batches, n_threads, ahead=n_threads + 1, is_paused=lambda: reader.is_paused
+        )
+        with closing(done):
+            write_table(reported(done), destination, format=format, formula_guard=formula_guard)
     summary.seconds = time.perf_counter() - began
     return summary

@@ -1,60 +1,40 @@
 """Classifying the data frames of Spark and Dask."""
 
-import pickle
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from threading import Lock
 from typing import Any
 
 import pyarrow as pa
 
-from ..data._arrays import strings
-from ..data.columns import text_column
-from ..models.loading import BUNDLED, as_model
-from ..models.model import Model
-from ._predictions import Predictions
-
-_KEPT_MODELS = 4
-_unpacked: dict[str, Model] = {}
-_unpacking = Lock()
-
-
-class _Parcel:
-    """A model on its way to workers, which need not see the driver's files. Each process opens it once."""
-
-    def __init__(self, model: Any) -> None:
-        is_bundled = model is None or (isinstance(model, str) and model in BUNDLED)
-        self._packed = pickle.dumps(model if is_bundled else as_model(model))
-        self._key = uuid.uuid4().hex
-
-    def open(self) -> Model:
-        with _unpacking:
-            if self._key not in _unpacked:
-                if len(_unpacked) >= _KEPT_MODELS:
-                    del _unpacked[next(iter(_unpacked))]
-                _unpacked[self._key] = as_model(pickle.loads(self._packed))
-            return _unpacked[self._key]
-
-
-def _text_position(names: list[str], text: str | None) -> int:
-    """A lazy frame's rows are not at hand, so the column is found by its name alone."""
-    return names.index(text_column(pa.Table.from_arrays([strings([])] * len(names), names), text))
+from ..data._source import Columns
+from ..models.loading import as_model
+from ._frames import FrameColumns, names_of
+from ._predictions import Predictions, Request
+from ._workers import Parcel, dask_columns, numbered, spark_columns, spark_threads
 
 
 def _classify_batches(
-    parcel: _Parcel, names: list[str], text: int, probabilities: bool, batches: Iterable[pa.RecordBatch]
+    parcel: Parcel,
+    request: Request,
+    names: list[str],
+    columns: FrameColumns,
+    batches: Iterable[pa.RecordBatch],
 ) -> Iterator[pa.RecordBatch]:
-    from pyspark import TaskContext
-
-    predictions = Predictions(parcel.open(), names, probabilities)
-    n_jobs = max(1, int(task.cpus())) if (task := TaskContext.get()) else 1
+    predictions = Predictions(parcel.open(), request, names, name_key=str.lower)
     for batch in batches:
-        yield predictions.added_to(batch.rename_columns(names), predictions.of(batch.column(text), n_jobs))
+        texts, _ = columns.read(batch)
+        yield predictions.added_to(batch.rename_columns(names), predictions.of(texts, spark_threads()))
 
 
 def classify_spark(
-    frame: Any, text: str | None = None, model: Any = None, *, probabilities: bool = False
+    frame: Any,
+    text: Columns = None,
+    model: Any = None,
+    *,
+    probabilities: bool = False,
+    min_probability: float | None = None,
+    top: int | None = None,
+    rate: bool | Mapping[Any, float] = False,
 ) -> Any:
     """A Spark DataFrame with `predicted` and `probability` added, null where the model declines.
 
@@ -63,12 +43,13 @@ def classify_spark(
     Parameters
     ----------
     frame : pyspark.sql.DataFrame
-    text : str, optional
-        The column of texts, unless it has a usual name such as "text" or "review".
+    text : str or list of str, optional
+        The column of texts, unless it has a usual name such as "text" or "review". Several are joined, and
+        "data.text" is a field of a struct.
     model : str, path, Model or fitted Classifier, optional
         As for `fastsent.classify`. A path is read on the driver.
-    probabilities : bool, default False
-        Whether to add `probability_CLASS` for every class.
+    probabilities, min_probability, top, rate
+        As for `fastsent.classify_file`.
 
     Examples
     --------
@@ -77,28 +58,43 @@ def classify_spark(
     from pyspark.sql.pandas.types import from_arrow_schema
     from pyspark.sql.types import StructType
 
-    position = _text_position(frame.columns, text)
-    added = from_arrow_schema(Predictions(as_model(model), frame.columns, probabilities).schema)
-    work = partial(_classify_batches, _Parcel(model), frame.columns, position, probabilities)
-    plain = frame.toDF(*(f"_{i}" for i in range(len(frame.columns))))  # mapInArrow takes a dot for a field
-    return plain.mapInArrow(work, StructType([*frame.schema.fields, *added.fields]))
+    request = Request(probabilities, min_probability, top, rate)
+    work = partial(_classify_batches, Parcel(model), request, frame.columns, spark_columns(frame, text))
+    # To Spark, names that differ in letter case alone are the same.
+    added = Predictions(as_model(model), request, frame.columns, name_key=str.lower).schema
+    return numbered(frame).mapInArrow(
+        work, StructType([*frame.schema.fields, *from_arrow_schema(added).fields])
+    )
 
 
-def _classify_partition(part: Any, parcel: _Parcel, text: int, probabilities: bool) -> Any:
+def _classify_partition(part: Any, parcel: Parcel, request: Request, columns: FrameColumns) -> Any:
     import pandas as pd
 
-    texts = pa.array(part.iloc[:, text], from_pandas=True)
-    added = Predictions(parcel.open(), map(str, part.columns), probabilities).of(texts, n_jobs=1)
-    return part.assign(**{name: pd.arrays.ArrowExtensionArray(added[name]) for name in added.column_names})
+    texts, _ = columns.read(part)
+    added = Predictions(parcel.open(), request, names_of(part)).of(texts)
+    arrays = {name: pd.arrays.ArrowExtensionArray(added[name]) for name in added.column_names}
+    return pd.concat([part, pd.DataFrame(arrays, part.index)], axis="columns")
 
 
 def classify_dask(
-    frame: Any, text: str | None = None, model: Any = None, *, probabilities: bool = False
+    frame: Any,
+    text: Columns = None,
+    model: Any = None,
+    *,
+    probabilities: bool = False,
+    min_probability: float | None = None,
+    top: int | None = None,
+    rate: bool | Mapping[Any, float] = False,
 ) -> Any:
     """A Dask DataFrame with `predicted` and `probability` added, missing where the model declines.
 
     Each partition is scored on one thread, since Dask already runs one task on each of a worker's.
-    The arguments are those of `classify_spark`, with a `dask.dataframe.DataFrame` for `frame`.
+
+    Parameters
+    ----------
+    frame : dask.dataframe.DataFrame
+    text, model, probabilities, min_probability, top, rate
+        As for `fastsent.classify_spark`.
 
     Examples
     --------
@@ -107,9 +103,11 @@ def classify_dask(
     import dask
     import pandas as pd
 
-    names = list(map(str, frame.columns))
-    position = _text_position(names, text)
-    schema = Predictions(as_model(model), names, probabilities).schema
-    empty = frame._meta.assign(**{field.name: pd.array([], pd.ArrowDtype(field.type)) for field in schema})
-    parcel = dask.delayed(_Parcel(model), traverse=False)  # one node of the graph, not a copy in each task
-    return frame.map_partitions(_classify_partition, parcel, position, probabilities, meta=empty)
+    request, columns = Request(probabilities, min_probability, top, rate), dask_columns(frame, text)
+    schema = Predictions(as_model(model), request, names_of(frame)).schema
+    added = pd.DataFrame(
+        {field.name: pd.array([], pd.ArrowDtype(field.type)) for field in schema}, frame._meta.index
+    )
+    parcel = dask.delayed(Parcel(model), traverse=False)  # one node of the graph, not a copy in each task
+    work = partial(_classify_partition, request=request, columns=columns)
+    return frame.map_partitions(work, parcel, meta=pd.concat([frame._meta, added], axis="columns"))

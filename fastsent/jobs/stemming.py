@@ -23,8 +23,10 @@ def stem_file(
 
     Parameters
     ----------
-    source, destination : str or path
-        As for `fastsent.data.TableReader` and `write_table`; "-" is a standard stream.
+    source : str, path or list of them
+        As for `fastsent.data.TableReader`; "-" is standard input. Each column of texts is stemmed on its own.
+    destination : str or path
+        As for `write_table`; "-" is standard output.
     stemmer : str, path or Stemmer, default "ljubesic-pandzic"
     output_format : {"csv", "tsv", "jsonl", "parquet", "xlsx"}, optional
         By default the ending decides. Without a table's ending, lines of text, CSV and JSON Lines stay

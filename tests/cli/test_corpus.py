@@ -1,7 +1,10 @@
 """`fastsent balance` and `fastsent agreement`."""
 
+import json
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from fastsent.cli import main
@@ -42,7 +45,7 @@ def test_a_table_keeps_its_columns_and_gains_labels(name, capsys):
     assert balanced(name, "--unpaired", "left.csv") == kept | {"label": ["negative", "positive", "neutral"]}
     assert read_table("left.csv")["id"].to_pylist() == ["005"]
     report = capsys.readouterr().err
-    assert "Columns: text 'Review', source 'Site', score 'Rating'" in report
+    assert "text from column 'Review', score from column 'Rating', source from column 'Site'" in report
     assert "No partner was left for 1 of the smallest class: 1 scored 1." in report
 
 
@@ -100,6 +103,46 @@ def test_folders_by_site_and_score(layout):
     )
 
 
+@pytest.mark.parametrize("ending", ["parquet", "csv", "jsonl", "xlsx"])
+def test_parquet_from_polars(ending):
+    import polars as pl
+
+    frame = pl.DataFrame(REVIEWS).with_columns(
+        pl.col("Site").cast(pl.Categorical),
+        pl.col("Rating").cast(pl.Enum(REVIEWS["Rating"])),
+        tags=pl.concat_list("id"),
+        meta=pl.struct("id"),
+    )
+    frame.write_parquet("polars.parquet")
+    pq.write_table(pa.table(frame.cast({"Site": str, "Rating": str})), "views.parquet")
+    for name in ("polars.parquet", "views.parquet"):
+        assert main(["balance", name, "-o", f"out.{ending}"]) == 0
+        kept = read_table(f"out.{ending}").to_pydict()
+        assert (kept["id"], kept["Site"]) == (["001", "003", "004"], ["blog"] * 3)
+
+
+def test_several_files_joined_texts_nested_keys_and_a_map_of_ratings():
+    def record(title, body, stars, split="train"):
+        return json.dumps({"title": title, "data": {"body": body, "stars": stars}, "split": split}) + "\n"
+
+    Path("a.jsonl").write_text(
+        record("Dull", "one two three", 1) + record("So so", "a b", 3) + record("Fine", "a", 5)
+    )
+    Path("b.jsonl").write_text(record("Fine", "a b c", 5, "test") + record("=A fine old", "film", 4))
+    command = "balance a.jsonl b.jsonl --text title --text data.body --label data.stars --where split=train"
+    assert (
+        main([*command.split(), "--label-map=1..2=bad,3=,4..5=good", "--no-formula-guard", "-o", "out.csv"])
+        == 0
+    )
+    kept = read_table("out.csv", unguard=False).to_pydict()
+    assert (kept["title"], kept["label"]) == (["Dull", "=A fine old"], ["bad", "good"])
+
+
+def test_a_map_without_labels_is_for_the_scores():
+    write_table({"text": ["so dull", "so fine", "so so"], "stars": [1, 4, 3]}, "stars.csv")
+    assert balanced("stars.csv", "--label-map", "1..2=bad,3=,4..5=good")["label"] == ["bad", "good"]
+
+
 def test_one_level_of_folders_is_classes():
     lay_out(["0/a.txt", "1/a.txt", "1/b.txt"])
     assert balanced("in")["file"] == ["0/a.txt", "1/a.txt"]
@@ -131,8 +174,8 @@ def test_a_mistake_gets_one_line_and_no_output(arguments, message, capsys):
     lay_out(["a/2/a.txt", "a/9/a.txt", "a/notes.txt"])
     assert main(["balance", *arguments.split()]) == 1
     output, error = capsys.readouterr()
-    assert (output, error.count("\n"), Path("out.csv").exists()) == ("", 1, False)
-    assert message in error
+    (line,) = (line for line in error.splitlines() if ": reading " not in line)
+    assert (output, message in line, Path("out.csv").exists()) == ("", True, False)
     assert read_table("reviews.csv").to_pydict() == REVIEWS
 
 
@@ -195,6 +238,15 @@ def test_two_sets_of_labels_are_not_mixed(capsys):
     write_table({name: cells.split() for name, cells in votes.items()}, "labels.csv")
     assert main(["agreement", "labels.csv"]) == 1
     assert "['ana_sure', 'bo_sure'] another; name the annotators" in capsys.readouterr().err
+
+
+def test_agreement_of_nested_votes_in_several_files_after_a_map(capsys):
+    for name, votes in {"a.jsonl": [(1, 2), (5, 4)], "b.jsonl": [(2, 1), (4, 3), (4, 5), (5, 5)]}.items():
+        Path(name).write_text("".join(json.dumps({"votes": {"x": x, "y": y}}) + "\n" for x, y in votes))
+    assert main("agreement a.jsonl b.jsonl --label-map 1..2=low,3=,4..5=high".split()) == 0
+    output, said = capsys.readouterr()
+    assert "votes.x / votes.y 5 1.000 1.000" in " ".join(output.split())
+    assert "'votes.x' + 'votes.y'" in said
 
 
 def test_a_table_without_annotators_is_refused(capsys):

@@ -25,7 +25,7 @@ def test_each_source_has_its_own_scale():
 
 
 def test_a_source_that_never_passes_five_is_not_guessed():
-    with pytest.raises(ValueError, match=r"No rating from yc\.rs is above 5.*--scale yc\.rs=5"):
+    with pytest.raises(ValueError, match=r"No rating from 'yc\.rs' is above 5.*scale=\{'yc\.rs': 5\}"):
         convert_ratings([4, 5, 4, 9], sources=["yc.rs", "yc.rs", "popboks.com", "popboks.com"])
     with pytest.raises(ValueError, match="No rating is above 5"):
         convert_ratings([1, 5, "9/10"])

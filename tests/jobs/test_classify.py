@@ -113,6 +113,72 @@ def test_every_class_s_probability_and_the_labels_type(save, tmp_path, classes):
     assert (summary.counts, summary.declined, summary.records) == ({classes[0]: 1, classes[1]: 2}, 1, 4)
 
 
+def classified(tmp_path, table, model=None, ending="parquet", **options):
+    write_table(table, tmp_path / "in.parquet")
+    classify_file(tmp_path / "in.parquet", tmp_path / f"out.{ending}", model, **options)
+    return read_table(tmp_path / f"out.{ending}").to_pydict()
+
+
+@pytest.mark.parametrize(
+    ("classes", "own", "added"),
+    [
+        ([1, 2], ["probability"], ["probability_new", "probability_1", "probability_2"]),
+        ([2, 3], ["probability", "probability_2"], ["probability_new", "probability_2_2", "probability_3"]),
+        (["a", "a_2"], ["probability_a"], ["probability", "probability_a_new", "probability_a_2"]),
+        (["1", "new"], ["probability"], ["probability_new_2", "probability_1", "probability_new"]),
+    ],
+    ids=str,
+)
+def test_no_added_column_takes_another_s_name(tmp_path, classes, own, added):
+    classifier = fastsent.Classifier().fit(["bad", "good"] * 3, classes * 3)
+    written = classified(
+        tmp_path, {"text": ["bad"]} | {name: ["own"] for name in own}, classifier, probabilities=True
+    )
+    first, second = classifier.predict_proba(["bad"])[0]
+    assert list(written) == ["text", *own, "predicted", *added]
+    assert [written[name][0] for name in own + added] == ["own"] * len(own) + [first, first, second]
+
+
+def test_cuts_top_labels_and_ratings_are_the_model_s(tmp_path, model):
+    texts = ["Odličan film!", "a long and rather nice but slow film", "awful", None]
+    cut = np.sort(model.probabilities(texts[:3]).max(axis=1))[:2].mean()
+    written = classified(tmp_path, {"text": texts}, min_probability=cut, top=2, rate=True)
+    labels, probabilities = model.top(texts[:3], 2)
+    assert written["predicted"] == model.classify(texts, min_probability=cut).tolist()
+    assert written["predicted"].count(None) == written["probability"].count(None) == 2
+    assert written["rate"] == [*model.rate(texts[:3]), None]
+    assert (written["top_1"], written["top_2"]) == ([*labels[:, 0], None], [*labels[:, 1], None])
+    assert written["top_2_probability"] == [*probabilities[:, 1], None]
+
+
+def test_the_flags_for_cuts_top_labels_and_ratings(pipe, capsys):
+    pipe(b"awful\n")
+    assert main("classify --min-probability 1 --top 1 --rate".split()) == 0
+    names, row = (line.split("\t") for line in capsys.readouterr().out.splitlines())
+    assert names[1:] == ["predicted", "probability", "rate", "top_1", "top_1_probability"]
+    assert (row[1:3], float(row[3]) < 0, row[4]) == (["", ""], True, "negative")
+
+
+@pytest.mark.parametrize("ending", WRITE_FORMATS)
+def test_tags_are_lists_in_every_format(tmp_path, tagger, ending):
+    texts = ["rude waiter and cold soup", "lovely garden", "", "cold soup"]
+    written = classified(tmp_path, {"id": list("abcd"), "text": texts}, tagger, ending)
+    tags, numbers = (
+        [json.loads(cell or "null") if isinstance(cell, str) else cell for cell in written[name]]
+        for name in ("predicted", "probability")
+    )
+    assert tags == [["food", "staff"], [], None, ["food"]]
+    assert numbers[0] == pytest.approx(tagger.probabilities(texts)[0], abs=1e-6)
+    summary = classify_file(tmp_path / "in.parquet", tmp_path / "again.csv", tagger)
+    assert (summary.counts, summary.declined, summary.records) == ({"food": 2, "staff": 1}, 1, 4)
+
+
+def test_lines_with_several_labels_are_classified(save, tmp_path):
+    path = save("a.txt", "__label__bad __label__shop awful\n__label__good __label__shop wonderful\n")
+    classify_file(path, tmp_path / "b.csv")
+    assert read_table(tmp_path / "b.csv")["predicted"].to_pylist() == ["negative", "positive"]
+
+
 def test_a_ten_megabyte_word_gets_an_answer(save, tmp_path):
     summary = classify_file(save("a.csv", f'id,text\n1,"{"a" * 10**7}"\n2,awful\n'), tmp_path / "b.csv")
     assert (summary.records, summary.counts["negative"]) == (2, 1)
@@ -128,6 +194,7 @@ def test_a_ten_megabyte_word_gets_an_answer(save, tmp_path):
         ("id,text\n1,good\n", ["--model", "mine"], "mine is neither a file nor"),
         ("id,text\n1,good\n", ["--model", "a.csv"], "a.csv"),
         ("id,text\n1,good\n", ["--encoding", "klingon"], "--encoding klingon"),
+        ("id,text\n1,good\n", ["--top", "0"], "top is 0"),
         ("id,text\n1,good\n", ["--jobs", "0"], "n_jobs is 0"),
         ("id,a,b\n1,good film,bad film\n", [], "--text"),
         ("id,text\n" + "1,good\n" * 9 + "2,bad,row\n", ["-o", "earlier.csv"], "line 11"),
