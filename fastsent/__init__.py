@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from .jobs.classifying import classify_file as classify_file
     from .jobs.clusters import classify_dask as classify_dask
     from .jobs.clusters import classify_spark as classify_spark
+    from .jobs.overview.making import overview as overview
+    from .jobs.overview.making import overview_file as overview_file
+    from .jobs.overview.result import Overview as Overview
     from .language.languages import Language as Language
     from .language.stemmer import Stemmer as Stemmer
     from .language.stemmer import stem as stem
@@ -52,6 +55,7 @@ _HOMES: dict[str, str] = {
     "Language": ".language.languages",
     "Model": ".models.model",
     "NBSVM": ".models.nbsvm",
+    "Overview": ".jobs.overview.result",
     "PAPER_GRID": ".evaluation.search",
     "Result": ".evaluation.results",
     "Stemmer": ".language.stemmer",
@@ -71,6 +75,8 @@ _HOMES: dict[str, str] = {
     "distil": ".models.distillation",
     "evaluate": ".evaluation.fixed",
     "load": ".models.loading",
+    "overview": ".jobs.overview.making",
+    "overview_file": ".jobs.overview.making",
     "read_labelled": ".data.labelled",
     "read_table": ".data.reader",
     "stem": ".language.stemmer",

@@ -38,6 +38,11 @@ def as_list(texts: Texts, name: str = "texts") -> list[Any]:
     return texts if type(texts) is list else list(_objects(_column(texts, name)))
 
 
+def iterate(texts: Texts, name: str = "texts") -> Iterator[Any]:
+    """As `as_list`, without holding them all."""
+    return iter(_objects(_column(texts, name)))
+
+
 def _column(texts: Any, name: str = "texts") -> Any:
     kind = type(texts).__name__
     if isinstance(texts, str | bytes):

@@ -24,6 +24,7 @@ from ._voice import speaking_as_command
 
 COMMANDS: dict[str, str] = {
     "classify": "label the texts of a file or of standard input",
+    "overview": "sum up a batch of texts on one page: shares, trends and phrases",
     "train": "train a model on labelled texts",
     "distil": "train a fast model on a slow classifier's probabilities",
     "evaluate": "measure a classifier by cross-validation or on a test set",

@@ -26,10 +26,14 @@ th:first-child, td:first-child, .quotes th, .quotes td { text-align: left }
 """
 
 
-def write_page(path: str | os.PathLike[str], title: str, parts: Iterable[str], style: str = "") -> None:
+def as_page(title: str, parts: Iterable[str], style: str = "") -> str:
     """`parts` are HTML, and `style` is further CSS."""
     head = [_HEAD, f"<style>{_STYLE}{style}</style>", tag("title", title), tag("h1", title)]
-    page = "\n".join([*head, *parts, "</html>\n"])
+    return "\n".join([*head, *parts, "</html>\n"])
+
+
+def write_page(path: str | os.PathLike[str], title: str, parts: Iterable[str], style: str = "") -> None:
+    page = as_page(title, parts, style)
     with atomic_write(path) as file:
         file.write(page.encode(errors="replace"))
 

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import fastsent
@@ -100,12 +101,45 @@ def test_spark_loads_a_model_once_a_worker(spark_frame, counted):
 
 
 def test_spark_keeps_other_columns_and_takes_no_rows(spark):
-    frame = spark.sql("select 'awful' as text, array(1, 2) as `a.b`, map('k', 1.10) as m, 1 as predicted")
+    frame = spark.sql("select 'awful' as text, array(1, 2) as `a.b`, map('k', 1.10) as m, 1 as Predicted")
     (row,) = fastsent.classify_spark(frame).collect()
     assert (row[:4], row["predicted_2"]) == (tuple(frame.first()), "negative")
     assert fastsent.classify_spark(frame.limit(0)).collect() == []
     with pytest.raises(ValueError, match="the columns are 1 'text'"):
         fastsent.classify_spark(frame, "body")
+
+
+DECISIONS = {"min_probability": 0.9, "top": 2, "rate": True}
+NESTED = pa.table(
+    {"id": IDS, "title": TEXTS[::-1], "data": [{"body": t, "shop": i % 3} for i, t in enumerate(TEXTS)]}
+)
+
+
+def assert_as_in_a_file(rows, folder, model=None, **options):
+    fastsent.write_table(NESTED, folder / "in.parquet")
+    fastsent.classify_file(folder / "in.parquet", folder / "out.parquet", model, **options)
+    assert sorted(rows, key=lambda row: row["id"]) == fastsent.read_table(folder / "out.parquet").to_pylist()
+
+
+def assert_overview_as_in_one_process(frame):
+    found, local = (fastsent.overview(each, text="data.body", by="data.shop") for each in (frame, NESTED))
+    assert found.shares_by_group.equals(local.shares_by_group)
+    assert found.groups["group"].to_pylist() == [0, 1, 2]
+    assert set(found.phrases["phrase"].to_pylist()) == set(local.phrases["phrase"].to_pylist())
+    assert found.typical["row"].null_count == len(found.typical) > 0
+
+
+def test_spark_joins_texts_decides_and_tags_as_a_file_job_does(spark, tmp_path, tagger):
+    frame, text = spark.createDataFrame(NESTED), ["title", "data.body"]
+    for model, options in [(None, DECISIONS), (tagger, {})]:
+        rows = fastsent.classify_spark(frame, text, model, **options).toArrow().to_pylist()
+        assert_as_in_a_file(rows, tmp_path, model, text=text, **options)
+
+
+def test_spark_s_overview(spark):
+    frame = spark.createDataFrame(NESTED).repartition(3)
+    assert_overview_as_in_one_process(frame)
+    assert fastsent.overview(frame.limit(0), text="title", by="id").n_texts == 0
 
 
 @pytest.fixture(scope="module")
@@ -130,8 +164,6 @@ def dask_frame(client):
 
 
 def dask_rows(frame):
-    import pyarrow as pa
-
     result = frame.compute()
     assert result.dtypes.equals(frame.dtypes)
     return pa.Table.from_pandas(result, preserve_index=False).to_pylist()
@@ -155,6 +187,29 @@ def test_dask_takes_empty_partitions_and_a_file_that_only_the_driver_has(dask_fr
     frame = fastsent.classify_dask(dask_frame[dask_frame["id"] == "001"], model=tmp_path / "my.model")
     (tmp_path / "my.model").unlink()
     assert [row["predicted"] for row in dask_rows(frame)] == [-1]
+
+
+@pytest.fixture(params=["structs", "objects"])
+def nested_dask_frame(client, request):
+    import dask.dataframe
+    import pandas as pd
+
+    frame = NESTED.to_pandas(types_mapper=pd.ArrowDtype if request.param == "structs" else None)
+    with dask.config.set({"dataframe.convert-string": False}):
+        yield dask.dataframe.from_pandas(frame, npartitions=10)
+
+
+def test_dask_joins_texts_decides_and_tags_as_a_file_job_does(nested_dask_frame, tmp_path, tagger):
+    text = ["title", "data.body"]
+    for model, options in [(None, DECISIONS), (tagger, {})]:
+        rows = dask_rows(fastsent.classify_dask(nested_dask_frame, text, model, **options))
+        assert_as_in_a_file(rows, tmp_path, model, text=text, **options)
+
+
+def test_dask_s_overview(nested_dask_frame):
+    assert_overview_as_in_one_process(nested_dask_frame)
+    found = fastsent.overview(nested_dask_frame["title"], by=nested_dask_frame["id"].str[:1])
+    assert found.groups["texts"].to_pylist() == [100, 100, 80]
 
 
 def test_a_dask_worker_scores_on_one_thread_by_default(client):

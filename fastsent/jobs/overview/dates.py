@@ -1,0 +1,124 @@
+"""Dates as exports and spreadsheets write them, and the weeks or months that they fall in."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..._wording import argument
+from ...data._arrays import as_text, from_numpy, to_numpy
+
+PERIODS = ("day", "week", "month", "quarter", "year")
+DATE_ORDERS = ("dmy", "mdy")
+_LONGEST_SPANS = {"day": 31, "week": 26 * 7, "month": 6 * 366, "quarter": 18 * 366}  # in days
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_MONTH_NAMES = """jan|јан feb|феб mar|мар apr|апр may|maj|мај jun|јун
+jul|јул aug|avg|авг sep|сеп oct|okt|окт nov|нов dec|дец"""
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(), 1) for name in names.split("|")}
+
+# These patterns are read both by Python and by Arrow's RE2.
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-zа-яј]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_SPELLINGS = [
+    r"(?P<year>\d{4})[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?",
+    r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})\.?",
+    rf"{_WEEKDAY}(?:{_DAY}[ -])?{_MONTH},?[ -](?P<year>\d{{4}})\.?",
+    rf"{_DAY}-{_MONTH}-(?P<year>\d\d)",
+    rf"{_WEEKDAY}{_MONTH} +{_DAY},? (?P<year>\d{{4}})",
+    r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4}|\d\d)",
+]
+_ANY_SPELLING = "^(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(_SPELLINGS)) + ")$"
+_TIME = r"(?:T|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[aApP][mM])?(?: ?(?:[A-Z]{1,4}|[+-]\d\d:?(?:\d\d)?))*"
+
+
+def look_like_dates(cells: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(cells, _ANY_SPELLING, ignore_case=True)
+
+
+def without_times(cells: pa.Array) -> pa.Array:
+    """Strings, with each date and time cut down to its date, so that a day's texts are counted together."""
+    days = pc.replace_substring_regex(cells, _TIME, "", max_replacements=1)
+    return cells if days.equals(cells) else pc.if_else(look_like_dates(days), days, cells)
+
+
+def from_unix_times(cells: pa.Array) -> pa.Array:
+    """Strings, with each count of seconds, or of their thousandths and so on, since 1970 as its date in UTC."""
+    are_times = pc.match_substring_regex(cells, r"^(?:\d{9,19}(?:\.\d+)?|\d(?:\.\d+)?e\+(?:0?[89]|1[0-8]))$")
+    if not are_times.true_count:
+        return cells
+    numbers = to_numpy(cells.filter(are_times).cast(pa.float64()))
+    seconds = numbers / 1000.0 ** np.searchsorted([1e11, 1e14, 1e17], numbers)
+    days = from_numpy((seconds // 86_400).astype(np.int32)).cast(pa.date32())
+    return pc.replace_with_mask(cells, are_times, as_text(days))
+
+
+def parse_dates(cells: list[str], date_order: str | None) -> np.ndarray:
+    """Days, with NaT for a cell that is no date. Whether 03/04 is in March is seen from the other cells."""
+    patterns = [re.compile(spelling) for spelling in _SPELLINGS]
+    matches = [next(filter(None, (p.fullmatch(cell.lower()) for p in patterns)), None) for cell in cells]
+    fields = [match.groupdict() if match else {} for match in matches]
+    orders = [date_order] if date_order else DATE_ORDERS
+    readings = [np.array([_date(parts, order) for parts in fields], "datetime64[D]") for order in orders]
+    best, *others = sorted(readings, key=lambda days: np.isnat(days).sum())
+    for other in others:
+        if (unclear := (other != best) & ~np.isnat(best)).any() and np.isnat(other).sum() == np.isnat(
+            best
+        ).sum():
+            raise ValueError(
+                f"the date {cells[unclear.argmax()]!r} may begin with its day or its month; "
+                f"say which with {argument('date_order', 'dmy')} or {argument('date_order', 'mdy')}"
+            )
+    return best
+
+
+def _date(parts: dict[str, str], order: str) -> date | None:
+    if "first" in parts:
+        day, month = ("first", "second") if order == "dmy" else ("second", "first")
+        parts = parts | {"day": parts[day], "month": parts[month]}
+    with suppress(KeyError, ValueError):
+        year = int(parts["year"])
+        if len(parts["year"]) == 2:
+            year += 2000 if year < 69 else 1900  # as in POSIX
+        return date(year, _MONTHS.get(parts["month"]) or int(parts["month"]), int(parts["day"] or 1))
+    return None
+
+
+def bulk_span(times: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The first and last of the times, at each of which there are `sizes` texts, but for a few stray ones."""
+    return np.quantile(times, [0.02, 0.98], weights=sizes, method="inverted_cdf")
+
+
+def fitting_period(days: np.ndarray, sizes: np.ndarray) -> str:
+    """The shortest period of which the texts span a readable number."""
+    first, last = bulk_span(days.astype(np.int64), sizes)
+    are_months = (days == days.astype("datetime64[M]")).all() and last > first
+    periods = PERIODS[2:] if are_months else PERIODS
+    return next(period for period in periods if last - first <= _LONGEST_SPANS.get(period, np.inf))
+
+
+def period_starts(days: np.ndarray, period: str) -> np.ndarray:
+    """The first day of each day's period. Weeks begin on Monday."""
+    if period == "day":
+        return days
+    if period == "week":
+        return days - (days - np.datetime64("1970-01-05")) % np.timedelta64(7, "D")
+    months = days.astype("datetime64[M]")
+    return (months - months.astype(np.int64) % _MONTHS_IN[period]).astype("datetime64[D]")
+
+
+def period_numbers(starts: pa.Array, period: str) -> np.ndarray:
+    """Numbers that rise by one from each period to the next."""
+    days = to_numpy(starts.cast(pa.int32())).astype(np.int64)
+    if period in _MONTHS_IN:
+        return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) // _MONTHS_IN[period]
+    return days // 7 if period == "week" else days
+
+
+def period_name(start: date, period: str) -> str:
+    if period == "quarter":
+        return f"{start.year} Q{(start.month + 2) // 3}"
+    return start.isoformat()[: {"year": 4, "month": 7}.get(period)]
