@@ -44,3 +44,8 @@ def argument(name: str, value: object = None, *, flag: str | None = None) -> str
     if value is None or value is True:
         return flag
     return f"--no-{flag[2:]}" if value is False else f"{flag} {shlex.quote(str(value))}"
+
+
+def listed(labels: list[object], most: int = 5) -> str:
+    """The first few, as a message shows them."""
+    return ", ".join(map(repr, labels[:most])) + (", …" if len(labels) > most else "")

@@ -18,7 +18,7 @@ def label_array(labels: list[Any]) -> np.ndarray:
     return array if array.tolist() == labels else np.array(labels, object)
 
 
-def encode_labels(labels: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
+def encode_labels(labels: Any, n_texts: int, allows_one_class: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, in the labels' own type, and each label's index among them."""
     if labels is None:
         raise ValueError(
@@ -37,7 +37,7 @@ def encode_labels(labels: Any, n_texts: int) -> tuple[np.ndarray, np.ndarray]:
     ):
         values = plain_labels(values, range(len(values)))
     classes = sorted(set(values))
-    if len(classes) == 1:
+    if len(classes) == 1 and not allows_one_class:
         raise ValueError(f"Every text has the label {classes[0]!r}: that is one class, and two are needed.")
     if len(classes) > MOST_CLASSES or len(classes) > max(50, 0.6 * n_texts):
         raise ValueError(

@@ -14,19 +14,21 @@ from ..features.counts import lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
 from ..features.settings import TextEstimator
-from ..features.weighting import NoFeaturesError
 from ..features.word_vectors import WordVectors
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from ..training.compiling import compile_fit
+from ..training.continuing import Continuation
 from ..training.examples import Corpus
 from ..training.recipe import Recipe
+from ..training.teaching import count_words
 from ..training.top_features import MOST_TOP_FEATURES, name_top_features
-from ..training.trainer import train
+from ..training.trainer import train_one
 from ..training.weights import relative_weights
 from .explanation import Explanation
 from .model import Model
 from .presets import PRESETS
+from .starting import join_classes, open_start, settled_by
 
 
 class Classifier(ClassifierMixin, TextEstimator):
@@ -94,6 +96,11 @@ class Classifier(ClassifierMixin, TextEstimator):
         Also learn from word vectors, so that the model knows words that the training texts lack. How much they
         count is fitted out of fold, and they are left out where they do not help. "auto" is the bundled ones for
         Serbian and English, unless `max_features` is set or `calibration` is None.
+    start_from : str, path, Model or fitted Classifier, default=None
+        A bundled or saved model to go on from, without its texts. It settles how texts are read, and the result is
+        one model that is as fast. A few words and phrases are taught to it, and the rest stays as it is. A sample of
+        texts is mixed with it as far as that helps out of fold; docs/classifiers.md has the rules. There is then
+        no `coef_`, and `top_features` are among the new texts' n-grams.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
@@ -138,6 +145,7 @@ class Classifier(ClassifierMixin, TextEstimator):
 
     _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {
         "word_vectors": None,
+        "start_from": None,
         "scoring": "accuracy",
         "min_precision": None,
     }
@@ -172,6 +180,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         fit_intercept: bool = True,
         tol: float = 0.1,
         word_vectors: WordVectors | str | None = "auto",
+        start_from: str | os.PathLike[str] | Model | None = None,
         calibration: str | None = "layer",
         scoring: str = "accuracy",
         min_precision: float | None = None,
@@ -206,6 +215,7 @@ class Classifier(ClassifierMixin, TextEstimator):
         self.fit_intercept = fit_intercept
         self.tol = tol
         self.word_vectors = word_vectors
+        self.start_from = start_from
         self.calibration = calibration
         self.scoring = scoring
         self.min_precision = min_precision
@@ -232,28 +242,37 @@ class Classifier(ClassifierMixin, TextEstimator):
     def check_parameters(self) -> None:
         """Raise now what `fit` would, as far as that is known without the texts and the labels."""
         self.text_options(None)
+        if self.start_from is not None:
+            open_start(self)
         Recipe.of(self.get_params(deep=False) | {"scoring": "accuracy"}, False, np.arange(2))
 
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
         texts = as_list(X)
         count_workers(self.n_jobs)
-        classes, codes = encode_labels(y, len(texts))
+        start = None if self.start_from is None else open_start(self)
+        classes, codes = encode_labels(y, len(texts), allows_one_class=start is not None)
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
         used = [texts[row] for row in np.flatnonzero(weights)]
-        recipe = self.recipe(are_short(lengths_of(used)), classes)
-        extractor = Extractor(self.text_options(used))
+        parameters = self.get_params(deep=False) | ({} if start is None else settled_by(start, self))
+        recipe = Recipe.of(parameters, are_short(lengths_of(used)), classes)
+        extractor = Extractor(self.text_options(used) if start is None else start.text)
         corpus = Corpus(extractor, texts)
         examples = corpus.examples(np.arange(len(texts)), codes, weights, len(classes))
-        fit = dict(train([recipe], corpus, examples)).get(recipe)
-        if fit is None:
-            raise NoFeaturesError
-        self.model_ = Model(compile_fit(fit, corpus, examples, classes))
-        self.classes_, self.language_ = classes, corpus.text.language
+        if start is None:
+            fit = train_one(recipe, corpus, examples)
+            contents, linear = compile_fit(fit, corpus, examples, classes), fit.linear
+            self.coef_ = linear.coef
+        else:
+            continuation = Continuation(start, recipe, corpus, examples, count_words(used))
+            joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
+            contents, linear = continuation.train(joined)
+            vars(self).pop("coef_", None)  # no Vectorizer has the start's columns
+        self.model_, self.intercept_ = Model(contents), linear.intercept
+        self.classes_, self.language_ = contents.classes, corpus.text.language
         chosen = self.model_.contents.about["training"]
         self.settings_ = {"language": self.language_} | {name: chosen[name] for name in BY_LENGTH}
-        self.coef_, self.intercept_ = fit.linear.coef, fit.linear.intercept
-        self._top_features = name_top_features(fit.linear, corpus.counts, extractor, texts)
+        self._top_features = name_top_features(linear, corpus.counts, extractor, texts)
         return self
 
     def classify(self, texts: Texts, *, min_probability: float | None = None) -> np.ndarray:

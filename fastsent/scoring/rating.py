@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import wrong
+from .._wording import listed
 
 SENTIMENTS = {
     r"neg|negative|negativ(an|na|no)|негатив(ан|на|но)": -1.0,
@@ -26,8 +27,7 @@ def class_values(classes: np.ndarray, given: Mapping[Any, float] | None = None) 
         if values is None:
             raise ValueError(
                 f"Only classes that are numbers or sentiments have a rating, and this model's are "
-                f"{', '.join(map(repr, labels[:5]))}{', …' if len(labels) > 5 else ''}. "
-                "In Python, values= can give each a number."
+                f"{listed(labels)}. In Python, values= can give each a number."
             )
         return np.array(values, np.float64)
     if not isinstance(given, Mapping) or not all(isinstance(given.get(label), Real) for label in labels):
@@ -45,12 +45,14 @@ def _numbers(labels: list[Any]) -> list[float] | None:
 
 def _sentiments(labels: list[str]) -> list[float] | None:
     """From -1 to 1. Where there is a "very positive", "positive" is half of it."""
-    values = []
-    for label in labels:
-        name, n_strong = re.subn(f"^{STRONG}", "", label.strip().lower())
-        sign = next((sign for names, sign in SENTIMENTS.items() if re.fullmatch(names, name)), None)
-        if sign is None:
-            return None
-        values.append(sign * (1 + n_strong))
-    strongest = max(1, *map(abs, values))
-    return [value / strongest for value in values]
+    values = [value for value in map(sentiment_of, labels) if value is not None]
+    strongest = max([1, *map(abs, values)])
+    return [value / strongest for value in values] if len(values) == len(labels) else None
+
+
+def sentiment_of(label: str) -> float | None:
+    """-1, 0 or 1, or twice that after "very"; None if the label names no sentiment."""
+    name, n_strong = re.subn(f"^{STRONG}", "", label.strip().lower())
+    return next(
+        (sign * (1 + n_strong) for names, sign in SENTIMENTS.items() if re.fullmatch(names, name)), None
+    )

@@ -34,7 +34,7 @@ def hold_out(
     candidates: Sequence[Candidate], corpus: Corpus, examples: Examples, seed: int
 ) -> dict[Candidate, HeldOut]:
     """A candidate is missing if there are too few texts for folds, or if a fold leaves it no feature."""
-    if not candidates or not (folds := list(_folds(corpus, examples, seed))):
+    if not candidates or not (folds := list(folds_of(corpus, examples, seed))):
         return {}
     margins: dict[Candidate, list[Margins]] = {candidate: [] for candidate in candidates}
     for fold in folds:
@@ -61,7 +61,7 @@ def _stacked(parts: list[Margins]) -> Margins:
     )
 
 
-def _folds(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
+def folds_of(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
     """As many as hold out enough texts. A text's copies go where it goes, or it would look easy."""
     codes, groups = examples.codes, examples.groups
     n_groups = count_groups(codes, groups, examples.n_classes)

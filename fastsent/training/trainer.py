@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from .._grouping import grouped
+from ..features.weighting import NoFeaturesError
 from ..scoring.decision import Decision
 from .calibration import Layer, calibrate
 from .deciding import with_cut, with_offsets
@@ -37,6 +40,12 @@ def train(recipes: Iterable[Recipe], corpus: Corpus, examples: Examples) -> Iter
     for same_folds in grouped(dict.fromkeys(recipes), lambda recipe: recipe.seed).values():
         for start in range(0, len(same_folds), size):
             yield from _train_together(same_folds[start : start + size], corpus, examples)
+
+
+def train_one(recipe: Recipe, corpus: Corpus, examples: Examples) -> Fit:
+    for _, fit in train([recipe], corpus, examples):
+        return fit
+    raise NoFeaturesError
 
 
 def _train_together(
@@ -76,19 +85,18 @@ def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut]) -> Plan:
 
 
 def _decide(recipe: Recipe, layer: Layer, held_out: HeldOut | None) -> Decision:
-    decision = Decision(layer.slope)
-    if held_out is None:
-        if recipe.min_precision is not None:
-            raise ValueError(
-                "min_precision needs held-out texts, so two classes need two distinct texts each."
-            )
-        return decision
-    if recipe.measure is not None:
-        decision = with_offsets(
-            decision, recipe.measure, layer.scores(held_out.margins), held_out.examples.codes
-        )
+    if held_out is not None:
+        return decide(recipe, layer.slope, layer.scores(held_out.margins), held_out.examples.codes)
     if recipe.min_precision is not None:
-        decision = with_cut(
-            decision, recipe.min_precision, layer.scores(held_out.margins), held_out.examples.codes
-        )
+        raise ValueError("min_precision needs held-out texts, so two classes need two distinct texts each.")
+    return Decision(layer.slope)
+
+
+def decide(recipe: Recipe, slope: float, scores: np.ndarray, codes: np.ndarray) -> Decision:
+    """The decision that the recipe asks for, from held-out texts' scores and classes."""
+    decision = Decision(slope)
+    if recipe.measure is not None:
+        decision = with_offsets(decision, recipe.measure, scores, codes)
+    if recipe.min_precision is not None:
+        decision = with_cut(decision, recipe.min_precision, scores, codes)
     return decision

@@ -1,0 +1,145 @@
+"""Models as weights that can be added up: by key, with a logit for each of a common list of classes."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from .._ext.sparse import weigh_rows
+from ..features.counts import LATE, Counts, are_late
+from ..features.options import VALUES
+from ..scoring.contents import Contents
+from ..scoring.table import MOST_DENSE_SCORES, Table, build_table, unpack_table
+from .fitting import pruned
+
+
+@dataclass(frozen=True)
+class Logits:
+    """A text's probabilities are the softmax of its features times `weights`, over its length, plus `intercepts`.
+
+    A class that the model has never seen has a size of 0, and no weights.
+    """
+
+    keys: np.ndarray  # ascending
+    norms: np.ndarray
+    frequencies: np.ndarray
+    weights: (
+        csr_array  # (2 * n_keys, n_classes): a row for each key in the whole text, then in its second half
+    )
+    intercepts: np.ndarray
+    class_sizes: np.ndarray
+
+    @classmethod
+    def of(cls, contents: Contents, codes: np.ndarray, n_classes: int) -> Self:
+        """`codes` has each of the model's classes' place in the common list, or -1 to leave it out."""
+        assert contents.evidence is not None
+        n_scores, kept = len(contents.intercepts), np.flatnonzero(codes >= 0)
+        keys, norms, weights = unpack_table(contents.table, n_scores)
+        placing = csr_array((np.ones(len(kept)), (kept, codes[kept])), (len(codes), n_classes))
+        to_logits = csr_array(contents.decision.slope * per_class(n_scores) @ placing, dtype=np.float32)
+        return cls(
+            keys,
+            norms,
+            contents.evidence.frequencies.astype(np.float32),
+            csr_array(csr_array(weights).reshape(2 * len(keys), n_scores)) @ to_logits,
+            contents.intercepts @ to_logits,
+            contents.evidence.class_sizes @ placing,
+        )
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.intercepts)
+
+    def on(self, keys: np.ndarray) -> Self:
+        """With rows for exactly these ascending keys, which are empty where the model has none."""
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        are_found = self.keys[places] == keys
+        rows = np.flatnonzero(np.repeat(are_found, 2))
+        entries = np.ones(len(rows), np.float32), (rows, 2 * places[rows // 2] + rows % 2)
+        return replace(
+            self,
+            keys=keys,
+            norms=np.where(are_found, self.norms[places], 0),
+            frequencies=np.where(are_found, self.frequencies[places], 0),
+            weights=csr_array(entries, (2 * len(keys), 2 * len(self.keys))) @ self.weights,
+        )
+
+    def stretched(self, factor: float) -> Self:
+        """The same scores, from lengths and weights that are both so many times larger."""
+        return replace(self, norms=self.norms * factor**2, weights=self.weights * np.float32(factor))
+
+    def centred(self, on_classes: np.ndarray) -> Self:
+        """The same probabilities, from logits whose mean over these classes is 0.
+
+        That lets one model's class be set beside another's. Many classes' weights are near that already, and
+        would no longer be sparse.
+        """
+        is_seen = self.class_sizes > 0
+        centred = replace(self, intercepts=self.intercepts - is_seen * self.intercepts[on_classes].mean())
+        if self.n_classes > MOST_DENSE_SCORES:
+            return centred
+        centring = np.eye(self.n_classes) - np.outer(on_classes / on_classes.sum(), is_seen)
+        return replace(centred, weights=self.weights @ csr_array(centring, dtype=np.float32))
+
+    def scores(self, features: csr_array) -> np.ndarray:
+        """From rows of `Features.matrix`."""
+        return (features @ self.weights).toarray() + self.intercepts
+
+    def to_table(self, slope: float) -> tuple[Table, np.ndarray]:
+        """The table and the intercepts of a model whose decision has this slope."""
+        to_scores = csr_array(per_score(self.n_classes) / slope, dtype=np.float32)
+        weights = csr_array((self.weights @ to_scores).reshape(len(self.keys), -1))
+        listed = weights if self.n_classes > MOST_DENSE_SCORES else weights.toarray()
+        return build_table(self.keys, self.norms, listed), self.intercepts @ to_scores
+
+
+def per_class(n_scores: int) -> csr_array:
+    """Takes scores to one for each class. Two classes have half of their one score each."""
+    return csr_array([[-0.5, 0.5]]) if n_scores == 1 else diags_array(np.ones(n_scores), format="csr")
+
+
+def per_score(n_classes: int) -> csr_array:
+    """The inverse of `per_class`."""
+    return csr_array([[-1.0], [1.0]]) if n_classes == 2 else per_class(n_classes)
+
+
+class Features:
+    """Counted texts, with columns in the order of the rows of `Logits.weights` on their `keys`."""
+
+    def __init__(self, counts: Counts, rows: np.ndarray, values: str, normalises: bool) -> None:
+        self.keys, key_of_column = np.unique(counts.keys & ~LATE, return_inverse=True)
+        self.row_of_column = (2 * key_of_column + are_late(counts.keys)).astype(np.int32)
+        self.normalises = normalises
+        (data, columns, indptr), _ = weigh_rows(
+            *counts[:3], rows, self.row_of_column, None, VALUES.index(values), False
+        )
+        self.values = csr_array((data, columns, indptr), (len(rows), 2 * len(self.keys)))
+
+    def squared_lengths(self, norms: np.ndarray, places: np.ndarray) -> np.ndarray:
+        return self.values[places].power(2) @ interleave(norms, np.zeros_like(norms))
+
+    def matrix(self, norms: np.ndarray, places: np.ndarray, least_squared_length: float = 0) -> csr_array:
+        """The texts at these places, each divided by its length as the scorer would."""
+        if not self.normalises:
+            return self.values[places]
+        squares = np.maximum(self.squared_lengths(norms, places), least_squared_length)
+        return diags_array(np.where(squares > 0, squares, 1).astype(np.float32) ** -0.5) @ self.values[places]
+
+
+def interleave(whole: np.ndarray, second_half: np.ndarray) -> np.ndarray:
+    """From two numbers for each key, one for each row of `Logits.weights`."""
+    return np.column_stack([whole, second_half]).ravel()
+
+
+def without_smallest(weights: csr_array) -> csr_array:
+    """Each class's weights pruned as the trainer prunes them, if there are many classes."""
+    if weights.shape[1] <= MOST_DENSE_SCORES:
+        return weights
+    by_class = csr_array(weights.T)
+    for start, end in pairwise(by_class.indptr):
+        if start < end:
+            by_class.data[start:end] = pruned(by_class.data[start:end]).toarray()[0]
+    by_class.eliminate_zeros()
+    return csr_array(by_class.T)

@@ -1,0 +1,150 @@
+"""Merge a trained model with what a sample of new texts teaches.
+
+The result is a sum of four models on the same features, in amounts that are fitted out of fold:
+
+- the start;
+- a fresh fit on the new texts;
+- their average, in which each weight leans to the model that saw more of its feature and its class;
+- the smallest correction that makes the start fit the new texts, in which a weight moves the less, the more
+  texts have had its feature.
+
+A model divides a text's score by one length, so the four share a mean of the start's and the fresh fit's norms.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .correcting import correction
+from .examples import Examples
+from .held_out import Fold
+from .logits import Features, Logits, interleave, without_smallest
+from .stacking import fit_stack
+
+USUAL_AMOUNTS = np.array([0.5, 0.0, 0.5, 0.5])  # of the four, in the order above
+LEAST_NORM_SHARE = 0.3  # of the fresh fit, so that a text in the new subject's words alone has a length
+VARIANCE = 20.0  # of the correction to a text's logit, if the start has seen none of its features
+FIRMNESS = 0.04  # what each text that had a feature adds to the precision of its weight
+SECOND_HALF_VARIANCE = 0.25
+MARGIN = 5.0  # by which a text's own class should lead, before the correction leaves it alone
+# Updates add features for good, so past these sizes, or the size of either part, the least useful go.
+MOST_KEYS, MOST_WEIGHTS = 400_000, 2_400_000
+
+
+class Merged(NamedTuple):
+    model: Logits
+    held_out: Examples
+    logits: np.ndarray  # the held-out examples', for all of the model's classes
+
+
+def merged(
+    start: Logits,
+    fit_afresh: Callable[[np.ndarray], Logits],
+    features: Features,
+    examples: Examples,
+    folds: list[Fold],
+) -> Merged:
+    """`fit_afresh` trains on the examples at the given places. Their codes are among the start's classes."""
+    everything = np.arange(len(examples.codes))
+    fresh = fit_afresh(everything)
+    shared_classes = (start.class_sizes > 0) & (fresh.class_sizes > 0)
+    start = start.centred(shared_classes)
+    old = start.on(features.keys)
+    in_folds = [fit_afresh(fold.kept).on(features.keys).centred(shared_classes) for fold in folds]
+    stretch = _stretch(old, in_folds, features, folds)
+
+    scores = []
+    for fold, new in zip(folds, in_folds, strict=True):
+        parts = _parts(old, new.stretched(stretch), features, examples, fold.kept)
+        matrix = features.matrix(parts[0].norms, fold.left_out)
+        scores.append([part.scores(matrix) for part in parts])
+    held, held_scores = examples.take(np.concatenate([fold.left_out for fold in folds])), np.hstack(scores)
+    stack = fit_stack(held_scores, held.codes, held.weights, USUAL_AMOUNTS)
+
+    keys, fresh = np.union1d(start.keys, fresh.keys), fresh.centred(shared_classes).stretched(stretch)
+    *_, change = _parts(old, fresh.on(features.keys), features, examples, everything)
+    parts = [*_blends(start.on(keys), fresh.on(keys)), change.on(keys)]
+    weights = sum(
+        np.float32(amount) * part.weights for amount, part in zip(stack.amounts, parts, strict=True)
+    )
+    intercepts = stack.logits(np.array([[part.intercepts] for part in parts]))[0]
+    model = replace(parts[0], weights=without_smallest(weights), intercepts=intercepts)
+    return Merged(_bounded(model, start, fresh), held, stack.logits(held_scores))
+
+
+def _stretch(old: Logits, in_folds: list[Logits], features: Features, folds: list[Fold]) -> float:
+    """What makes the fresh fit's lengths of unseen texts as large as the start's, so that their weights compare."""
+    pairs = list(zip(in_folds, folds, strict=True))
+    old_squares = sum(features.squared_lengths(old.norms, fold.left_out).sum() for fold in folds)
+    new_squares = sum(features.squared_lengths(new.norms, fold.left_out).sum() for new, fold in pairs)
+    return (
+        float(np.sqrt(old_squares / new_squares)) if features.normalises and old_squares * new_squares else 1
+    )
+
+
+def _parts(
+    old: Logits, new: Logits, features: Features, examples: Examples, places: np.ndarray
+) -> list[Logits]:
+    """The four models on the features' keys, from the examples at these places."""
+    blends = _blends(old, new)
+    start, own = blends[0], examples.take(places)
+    matrix = features.matrix(start.norms, places)
+    logits = start.scores(matrix)
+    logits[np.arange(len(places)), own.codes] -= MARGIN
+    logits[:, new.class_sizes == 0] = -np.inf  # that a class is absent this time is no reason to forget it
+    # A feature that neither model kept, being rare or private, has a frequency of 0 and gets no weight here.
+    rarity = np.log((start.class_sizes.sum() + 1) / (start.frequencies + 0.5)).clip(0.1) * (
+        start.frequencies > 0
+    )
+    variances = interleave(rarity, SECOND_HALF_VARIANCE * rarity)
+    variances *= VARIANCE / ((matrix.power(2) @ variances).mean() or 1)
+    variances /= 1 + FIRMNESS * interleave(old.frequencies, old.frequencies / 2)
+    change = correction(matrix, logits, own.codes, own.weights, variances)
+    return [*blends, replace(start, weights=change, intercepts=np.zeros(start.n_classes))]
+
+
+def _blends(old: Logits, new: Logits) -> list[Logits]:
+    """The start, the fresh fit and their average. Each takes a class that it lacks from the other."""
+    n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
+    share = max(LEAST_NORM_SHARE, n_new / (n_old + n_new))
+    both = replace(
+        old,
+        norms=(1 - share) * old.norms + share * new.norms,
+        frequencies=old.frequencies + new.frequencies,
+        class_sizes=old.class_sizes + new.class_sizes,
+    )
+    # The odds for the old weight are a factor for its key times one for its class.
+    by_key = (n_old / n_new + old.frequencies) / (1 + new.frequencies)
+    with np.errstate(divide="ignore"):
+        by_class = (old.class_sizes / n_old) / (new.class_sizes / n_new)
+    odds = [
+        np.where(old.class_sizes > 0, np.inf, 0),
+        np.where(new.class_sizes > 0, 0, np.inf),
+        by_class,
+    ]
+    return [_average(both, old, new, by_key, each) for each in odds]
+
+
+def _average(both: Logits, old: Logits, new: Logits, by_key: np.ndarray, by_class: np.ndarray) -> Logits:
+    def new_shares(weights: csr_array) -> np.ndarray:
+        by_entry = np.repeat(np.repeat(by_key, 2), np.diff(weights.indptr))
+        return 1 / (1 + by_entry * by_class[weights.indices])
+
+    step = new.weights - old.weights
+    step.data *= new_shares(step)
+    intercept_shares = 1 / (1 + by_class * old.class_sizes.sum() / new.class_sizes.sum())
+    intercepts = old.intercepts + intercept_shares * (new.intercepts - old.intercepts)
+    return replace(both, weights=old.weights + step, intercepts=intercepts)
+
+
+def _bounded(model: Logits, *parts: Logits) -> Logits:
+    """Without the keys that do least to the scores of texts like those seen so far."""
+    most_keys = max(MOST_KEYS, *(len(part.keys) for part in parts))
+    most_weights = max(MOST_WEIGHTS, *(part.weights.nnz for part in parts))
+    effects = model.weights.power(2).sum(axis=1).reshape(-1, 2).sum(axis=1) * (model.frequencies + 1)
+    order = np.argsort(-effects, kind="stable")[:most_keys]
+    order = order[np.cumsum(np.diff(model.weights.indptr[::2])[order]) <= most_weights]
+    return model if len(order) == len(model.keys) else model.on(model.keys[np.sort(order)])

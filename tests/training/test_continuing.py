@@ -1,0 +1,205 @@
+"""Going on from a trained model: updates, adapting, teaching, and starts that cannot be used."""
+
+import pickle
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+import fastsent
+from benchmarks.generated import generate
+from fastsent.training import merging
+from fastsent.training.correcting import correction
+
+Classifier = partial(fastsent.Classifier, word_vectors=None)
+SENTIMENTS = {"class0": "negative", "class1": "neutral", "class2": "positive"}
+
+
+def sample(n, n_classes=3, seed=0, without=(), names=None, n_words=14):
+    texts, labels = generate(n, n_words, n_classes, seed)
+    pairs = [(text, label) for text, label in zip(texts, labels, strict=True) if label not in without]
+    return [text for text, _ in pairs], [names[label] if names else label for _, label in pairs]
+
+
+@pytest.fixture(scope="module")
+def start():
+    return Classifier(language="both").fit(*sample(600, names=SENTIMENTS)).model_
+
+
+@pytest.fixture(scope="module")
+def bundled(start):
+    return fastsent.Model(replace(start.contents, about={"name": "general", "licence": "CC BY-SA 4.0"}))
+
+
+@pytest.fixture(scope="module")
+def test():
+    return sample(900, seed=9, names=SENTIMENTS)
+
+
+def accuracy(model, texts, labels):
+    return np.mean(model.predict(texts) == np.array(labels, object))
+
+
+def test_the_correction_is_logistic_regression_when_it_starts_from_nothing():
+    random = np.random.default_rng(0)
+    matrix, codes = random.random((40, 6)).astype(np.float32), np.arange(40) % 3
+    change = correction(csr_array(matrix), np.zeros((40, 3)), codes, np.ones(40), np.ones(6)).toarray()
+    expected = LogisticRegression(fit_intercept=False, tol=1e-8).fit(matrix, codes).predict_proba(matrix)
+    assert np.allclose(softmax(matrix @ change, axis=1), expected, atol=0.01)
+
+
+@pytest.mark.parametrize("n_classes", [2, 9], ids=["dense", "sparse"])
+def test_updates_come_near_one_fit_on_it_all(n_classes, tmp_path):
+    *weeks, test = (sample(n, n_classes, n, n_words=7) for n in (40, 41, 42, 900))
+    first = Classifier().fit(*weeks[0])
+    first.save(tmp_path / "m")
+    for week in weeks[1:]:
+        Classifier(start_from=tmp_path / "m").fit(*week).save(tmp_path / "m")
+    whole = Classifier().fit(*(np.concatenate(column) for column in zip(*weeks, strict=True)))
+    updated = accuracy(fastsent.load(tmp_path / "m"), *test)
+    assert updated > max(whole.score(*test) - 0.03, first.score(*test) + 0.03)
+
+
+def test_new_classes_are_learnt_and_absent_ones_are_kept():
+    first = Classifier().fit(*sample(400, 4, without=["class3"]))
+    updated = Classifier(start_from=first).fit(*sample(400, 4, 1, without=["class0"]))
+    texts, labels = map(np.array, sample(800, 4, 9))
+    assert updated.classes_.tolist() == ["class0", "class1", "class2", "class3"]
+    assert (
+        min(updated.score(texts[labels == label], labels[labels == label]) for label in updated.classes_)
+        > 0.6
+    )
+    assert updated.model_.info()["training"]["texts"] == [100, 200, 200, 100]
+
+
+def test_a_start_that_is_wrong_gives_way_to_the_new_texts(start):
+    swapped = dict(zip(SENTIMENTS, ["neutral", "positive", "negative"], strict=True))
+    new, test = sample(300, seed=1, names=swapped), sample(900, seed=9, names=swapped)
+    assert Classifier(start_from=start).fit(*new).score(*test) > Classifier().fit(*new).score(*test) - 0.03
+
+
+def test_few_texts_do_not_spoil_a_good_start(start, test):
+    continued = Classifier(start_from=start).fit(*sample(30, seed=1, names=SENTIMENTS))
+    assert continued.score(*test) > accuracy(start, *test) - 0.03
+    confidence = continued.predict_proba(test[0]).max(axis=1).mean()
+    assert confidence == pytest.approx(continued.score(*test), abs=0.08)
+
+
+def test_a_bundled_model_is_adapted_to_two_of_its_labels_as_they_are_spelt(start, bundled):
+    names = {"class0": "NEG", "class2": "pos"}
+    new, test = (sample(n, seed=n, without=["class1"], names=names) for n in (33, 900))
+    adapted = Classifier(start_from=bundled).fit(*new)
+    assert adapted.classes_.tolist() == ["NEG", "pos"]
+    assert adapted.score(*test) > Classifier().fit(*new).score(*test) + 0.03
+    assert adapted.model_.info()["started_from"] == {"name": "general", "licence": "CC BY-SA 4.0"}
+    assert Classifier(start_from=start).fit(*new).classes_.tolist() == start.classes.tolist()
+    explanation = adapted.explain(test[0][0])
+    assert explanation.score == pytest.approx(adapted.decision_function(test[0][:1])[0], abs=1e-4)
+    assert all(len(top) == 3 for top in adapted.top_features(3).values())
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        {"qwibble": "positive", "xorfy": "negative", "wax yowl": "negative"},
+        {"qwibble": "negative", "xorfy": "negative"},
+        {"qwibble": "negative", "xorfy": "spam"},
+    ],
+    ids=["two labels", "one label", "a new label"],
+)
+def test_words_are_taught_and_the_rest_is_unchanged(bundled, test, lesson):
+    taught = Classifier(start_from=bundled).fit(list(lesson), list(lesson.values())).model_
+    filler = "nije , ."
+    for frame in "{}", filler + " {}", "{} " + filler:
+        assert taught.classify([frame.format(words) for words in lesson]).tolist() == list(lesson.values())
+    assert taught.classify(test[0]).tolist() == bundled.classify(test[0]).tolist()
+    if "spam" not in taught.classes:
+        assert np.allclose(taught.probabilities(test[0]), bundled.probabilities(test[0]), atol=1e-5)
+
+
+def test_a_word_that_the_start_knows_can_be_taught_otherwise(start, test):
+    word = Classifier(language="both").fit(*sample(600, names=SENTIMENTS)).top_features(1)["positive"][0][0]
+    assert start.predict([word]).tolist() == ["positive"]
+    taught = Classifier(start_from=start).fit([word], ["negative"]).model_
+    others = [text for text in test[0] if word[:3] not in text.replace("č", "c").replace("š", "s")]
+    assert taught.classify([word]).tolist() == ["negative"]
+    assert np.mean(taught.predict(others) == start.predict(others)) > 0.99
+
+
+def test_the_decision_is_fitted_on_the_new_texts_and_teaching_keeps_it(start, test):
+    new = sample(300, seed=1, names=SENTIMENTS)
+    careful = Classifier(start_from=start, min_precision=0.97, scoring="f1:neutral").fit(*new).model_
+    labels = careful.classify(test[0])
+    answered = np.not_equal(labels, None)
+    assert 0.3 < answered.mean() < 0.97
+    assert np.mean((labels == np.array(test[1], object))[answered]) > 0.93
+    assert (
+        Classifier(start_from=careful).fit(["xorfy"], ["negative"]).classify(test[0]).tolist()
+        == labels.tolist()
+    )
+
+
+def test_the_size_is_bounded(start, test, monkeypatch):
+    monkeypatch.setattr(merging, "MOST_KEYS", 100)
+    updated = Classifier(start_from=start).fit(*sample(300, seed=1, names=SENTIMENTS)).model_
+    assert len(updated.contents.evidence.frequencies) == len(start.contents.evidence.frequencies)
+    assert accuracy(updated, *test) > accuracy(start, *test) - 0.01
+
+
+def test_the_start_settles_how_texts_are_read():
+    first = fastsent.Classifier.preset("wang-manning", values="log").fit(*sample(20, 2))
+    updated = Classifier(start_from=first, negation=0).fit(*sample(100, 2, 1))
+    old, new = first.model_.contents, pickle.loads(pickle.dumps(updated)).model_.contents
+    assert (new.text, new.values, new.normalises) == (old.text, "log", False)
+    assert updated.score(*sample(900, 2, 9)) > first.score(*sample(900, 2, 9))
+
+
+def test_a_private_number_in_one_new_text_leaves_no_trace(start):
+    texts, labels = sample(60, seed=1, names=SENTIMENTS)
+    for n in 3, 60:
+        model = Classifier(start_from=start).fit([texts[0] + " 48213377", *texts[1:n]], labels[:n]).model_
+        assert np.array_equal(*model.scores(["48213377", "90817265"]))
+
+
+def test_cross_validation_continues_in_each_fold(start):
+    texts, labels = sample(90, seed=1, without=["class1"], names=SENTIMENTS)
+    plain, continued = (
+        fastsent.cross_validate(Classifier(start_from=each), texts, labels, folds=2, repeats=1, n_jobs=1).mean
+        for each in (None, start)
+    )
+    assert continued > plain
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"start_from": "missing.model"}, "start_from= cannot be used: missing.model is neither"),
+        ({"start_from": 7}, "start_from= cannot be used.*of type int"),
+        ({"start_from": fastsent.Classifier()}, "not a fitted Classifier"),
+        ({"start_from": Path(__file__).parents[1] / "released/0.1.0/classifier-two.model"}, "format 1"),
+        ({"negation": 1}, "negation= is 1, but the model in start_from= reads texts in another way"),
+        ({"stemmer": None}, "stemmer= is None"),
+        ({"language": "neither"}, "language= is 'neither'"),
+        ({"keep_diacritics": True}, "keep_diacritics="),
+        ({"normalize": None}, "normalize="),
+        ({"min_precision": 0.9}, "min_precision needs a sample"),
+    ],
+)
+def test_a_start_that_cannot_be_used_is_refused(start, parameters, message):
+    with pytest.raises((ValueError, TypeError, FileNotFoundError), match=message):
+        Classifier(**{"start_from": start} | parameters).fit(["good", "bad"], ["positive", "negative"])
+
+
+def test_labels_that_do_not_fit_the_start_are_refused(start):
+    with pytest.raises(ValueError, match=r"None of the labels \(0, 1\).*'negative', 'neutral', 'positive'"):
+        Classifier(start_from=start).fit(["good", "bad"], [1, 0])
+    tags = fastsent.Model(
+        replace(start.contents, decision=replace(start.contents.decision, is_multi_label=True))
+    )
+    with pytest.raises(ValueError, match="several labels"):
+        Classifier(start_from=tags).fit(["good", "bad"], ["positive", "negative"])
