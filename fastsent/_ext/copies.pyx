@@ -14,11 +14,11 @@ from .normalise cimport PUNCTUATION_TAG, SYMBOL_TAG, Normaliser
 from .split cimport Splitter
 
 cdef enum:
-    PHRASE = 4  # the words in a row that two texts must share to be compared
-    N_SAMPLED = 4  # phrases drawn from each text, besides its first and its last
+    PHRASE = 4  # the words in a row that two texts must share to be compared; two loads hold them
+    N_SAMPLED = 4  # phrases drawn from each text, besides its first and its last; a power of two
     LONGEST_BARE = 64  # words; a longer text is found by its phrases
 
-cdef uint64_t FACTOR = 0x9FB21C651E98DF25ULL
+cdef uint64_t FACTOR = 0x9FB21C651E98DF25ULL, OTHER_FACTOR = 0xD6E8FEB86659FD93ULL
 cdef bytes MARKS = rb"""!"#$%&'()*+,-./:;<=>?@[\]^`{|}~"""  # not the underscore, which is part of a handle
 
 
@@ -28,10 +28,13 @@ cdef class WordReader:
 
     cdef Normaliser normaliser
     cdef Splitter splitter
+    cdef uint8_t starts_word[256]  # by a token's first byte
 
     def __cinit__(self, characters):
         self.normaliser = Normaliser(characters)
         self.splitter = Splitter(MARKS, False, best_level())
+        for byte in range(256):
+            self.starts_word[byte] = byte < PUNCTUATION_TAG and byte not in MARKS
 
     def read(self, Batch batch):
         """The number of words in each text, and all of the words."""
@@ -53,22 +56,24 @@ cdef class WordReader:
     cdef Py_ssize_t take_words(self, uint32_t* words) noexcept nogil:
         """Leave out marks, symbols, links, handles and an opening "RT"."""
         cdef const uint8_t* text = self.normaliser.out.data
+        cdef const uint32_t* starts = self.splitter.starts
+        cdef const uint32_t* ends = self.splitter.ends
         cdef const uint8_t* token
         cdef Py_ssize_t i, length, n = 0
         cdef uint32_t skipped_until = 0
         for i in range(self.splitter.n_tokens):
-            if self.splitter.starts[i] < skipped_until:
+            token, length = text + starts[i], ends[i] - starts[i]
+            if rarely(starts[i] < skipped_until):
                 continue
-            token, length = text + self.splitter.starts[i], self.splitter.ends[i] - self.splitter.starts[i]
             if rarely(token[0] == c"@"):
-                skipped_until = self.splitter.starts[i] + 2
+                skipped_until = starts[i] + 2
             elif rarely(starts_link(token)):
-                skipped_until = self.splitter.ends[i]
+                skipped_until = ends[i]
                 while text[skipped_until] > 32:
                     skipped_until += 1
             elif n > 0 or length != 2 or memcmp(token, b"rt", 2):
                 words[n] = hash_bytes(token, length)
-                n += (token[0] < PUNCTUATION_TAG) & (not self.splitter.is_mark(token[0]))
+                n += self.starts_word[token[0]]
         return n
 
     cdef Py_ssize_t take_whole(self, uint32_t* words) noexcept nogil:
@@ -87,17 +92,17 @@ cdef class WordReader:
 
 
 cdef inline bint starts_link(const uint8_t* token) noexcept nogil:
-    return not (memcmp(token, b"http:/", 6) and memcmp(token, b"https:", 6) and memcmp(token, b"www.", 4))
+    return not (memcmp(token, b"www.", 4) and (memcmp(token, b"http", 4) or token[4 + (token[4] == c"s")] != c":"))
 
 
 cdef inline uint32_t hash_bytes(const uint8_t* token, Py_ssize_t length) noexcept nogil:
-    """The normaliser pads its text, so the last load may pass the token's end."""
-    cdef uint64_t hashed = 0
-    while length > 8:
-        hashed = mix(hashed ^ load(token))
-        token += 8
-        length -= 8
-    return mix(hashed ^ load(token) << 8 * (8 - length)) >> 32
+    """The first and last eight bytes, without a branch on the length, and any between. The text is padded."""
+    cdef Py_ssize_t i, shift = 8 * (8 - min(length, 8))
+    cdef uint64_t hashed = (load(token) << shift >> shift) * FACTOR + length
+    if rarely(length > 16):
+        for i in range(8, length - 8, 8):
+            hashed = mix(hashed ^ load(token + i))
+    return (hashed + (load(token + max(length - 8, 0)) << shift >> shift)) * OTHER_FACTOR >> 32
 
 
 cdef inline uint64_t hash_words(const uint32_t* words, Py_ssize_t n) noexcept nogil:
@@ -138,8 +143,8 @@ def digest_texts(const int64_t[::1] starts, const uint32_t[::1] words):
             for k in range(N_SAMPLED):
                 least[k] = mix(hashes[row] + k) | 0xFFFFULL << 48  # an empty bin matches no other text's
             for i in range(n - PHRASE + 1):
-                phrase = hash_words(own + i, PHRASE) * FACTOR
-                k = (phrase >> 32) % N_SAMPLED
+                phrase = load(<const uint8_t*>(own + i)) * FACTOR + load(<const uint8_t*>(own + i + 2)) * OTHER_FACTOR
+                k = (phrase >> 32) & (N_SAMPLED - 1)
                 least[k] = min(least[k], phrase)
             for k in range(N_SAMPLED):
                 keys[2 + k, row] = mix(least[k]) << 32 | mix(least[(k + 1) % N_SAMPLED]) >> 32

@@ -58,7 +58,10 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
     )
     group.add_argument("--group", metavar="COLUMN", help="keep texts that agree in this column in one fold")
     group.add_argument(
-        "--split-duplicates", action="store_true", help="let copies of a text fall in different folds"
+        "--split-duplicates",
+        "--no-group-duplicates",
+        action="store_true",
+        help="let copies and near-copies of a text fall in different folds",
     )
     group.add_argument(
         "--scoring",

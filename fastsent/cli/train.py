@@ -76,10 +76,10 @@ def _score(classifier: Any, labelled: Labelled) -> Iterator[str]:
     if classifier.min_precision is not None and (answered := result.answered)["share"]:
         share, precision = answered["share"], answered["precision"]
         yield f"It answers {share:.1%} of the held-out texts, and {precision:.1%} of its answers are right."
-    yield from map(printable, _advice(result, classifier))
+    yield from map(printable, _advice(result, classifier, len(np.unique(data.groups[is_held]))))
 
 
-def _advice(result: "fastsent.Result", classifier: Any) -> Iterator[str]:
+def _advice(result: "fastsent.Result", classifier: Any, n_distinct: int) -> Iterator[str]:
     is_moved = (
         result.is_multi_label or classifier.scoring != "accuracy" or classifier.class_weight is not None
     )
@@ -102,18 +102,18 @@ def _advice(result: "fastsent.Result", classifier: Any) -> Iterator[str]:
         yield f"{which} mostly missed: the model finds as few as {lowest:.0%} of those texts. {remedy}"
     # A decision that was moved gives up accuracy on purpose.
     key = "micro_f1" if result.is_multi_label else "macro_f1" if is_moved else "accuracy"
-    if not _beats_baseline(result, key):
+    if not _beats_baseline(result, key, n_distinct):
         yield (
-            "The model does not clearly beat the baseline of always giving the commonest label. Check that --text and "
+            "The model does not beat its baseline by more than chance could. Check that --text and "
             "--label name the right columns, and that the labels can be told from the texts; "
             "`fastsent evaluate --learning-curve` shows whether more labels would help."
         )
 
 
-def _beats_baseline(result: "fastsent.Result", key: str) -> bool:
-    """By more than a standard error."""
-    baseline = max(row[key] for row in result.baselines.values())
-    return result.overall[key] - baseline > np.sqrt(baseline * (1 - baseline) / len(result.labels))
+def _beats_baseline(result: "fastsent.Result", key: str, n_distinct: int) -> bool:
+    """By more than two standard errors."""
+    score, baseline = result.overall[key], max(row[key] for row in result.baselines.values())
+    return score - baseline > 2 * np.sqrt(score * (1 - score) / n_distinct)
 
 
 def _class_sizes(data: Labelled) -> str:

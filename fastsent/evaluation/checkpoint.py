@@ -89,7 +89,7 @@ class Checkpoint:
             file.write(line + "\n")
 
 
-_TYPES = {"margins": "f4", "confidences": "f4", "declined": bool, "ranked": "i4", "strengths": "f4"}
+_TYPES = {"margins": "f4", "confidences": "f4", "declined": "bool", "ranked": "i4", "strengths": "f4"}
 
 
 def _write_outcome(outcome: Outcome) -> dict[str, Any]:

@@ -70,9 +70,12 @@ class Dataset(NamedTuple):
         size = np.count_nonzero(self.codes[rows] == code)
         grouped = f" in {n_groups} group(s) or set(s) of copies and near-copies" if n_groups < size else ""
         where = " in a training set" if len(rows) < self.size else ""
+        parting = argument("group_duplicates", False)
+        has_copies = len(np.unique(self.copies[rows][self.codes[rows] == code])) < size
+        hint = f" If its copies are to count as different texts, give {parting}." if has_copies else ""
         return ValueError(
             f"Class {self.classes.tolist()[code]!r} has {size} text(s){grouped}{where}, too few for "
-            f"{setting}; use fewer folds, or add to that class or leave it out."
+            f"{setting}; use fewer folds, or add to that class or leave it out.{hint}"
         )
 
     def inner_splits(

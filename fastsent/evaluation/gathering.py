@@ -62,7 +62,7 @@ def _in_text_order(outcomes: Sequence[Outcome], fold_of: np.ndarray) -> Outcome:
     joined = (
         vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts) for parts in columns
     )
-    return Outcome(scores, *(column[places] for column in joined))  # type: ignore[arg-type]
+    return Outcome(scores, *(column[places] for column in joined))
 
 
 def _learning_curve(results: Sequence[Result], sizes: np.ndarray) -> LearningCurve:

@@ -24,7 +24,7 @@ class MultiLabelResult(Result):
     is_multi_label = True
 
     @property
-    def confusion(self) -> np.ndarray:  # type: ignore[override]
+    def confusion(self) -> np.ndarray:
         raise AttributeError("With several labels a text there is no confusion matrix; see per_class.")
 
     @property

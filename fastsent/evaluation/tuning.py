@@ -163,8 +163,10 @@ def tune(
     start : Classifier or MultiLabelClassifier, default=None
         By default the paper's start, the "weka" preset, with C="auto".
     steps : dict from parameter to values, default=None
-        Taken in order. By default: negation scope, feature count, letter case, feature values, stemmer and
-        n-gram order. The Serbian stemmers are tried only on Serbian.
+        Taken in order. By default the paper's, less those that are fixed or in the grid: `negation` 0,
+        "punctuation", 1, 2, 3, 5, 10; `max_features` 10,000, 100,000; `min_count` 1 to 5; `per_class` and
+        `lowercase` off, on; `values` "presence", "counts", "log"; `idf` and `normalize` off, on; `stemmer` none,
+        and for Serbian each of the four; `ngram_range` (1, 1), (1, 2), (1, 3).
     algorithms : sequence of str, default=("mnb", "lr", "svm")
     grid : dict of lists, or list of such dicts, default=None
         Each algorithm's score at each step is its best over this grid.

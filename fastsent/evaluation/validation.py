@@ -105,7 +105,7 @@ def cross_validate(
     n_halvings = (
         count_halvings(data, data.size * (1 - 1 / folds)) if flag("learning_curve", learning_curve) else 0
     )
-    protocol = {
+    protocol: dict[str, Any] = {
         "folds": folds,
         "inner_folds": inner_folds,
         "random_state": seed,

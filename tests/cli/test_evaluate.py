@@ -186,3 +186,63 @@ def test_a_system_is_tested_against_the_trivial_baselines(capsys):
     assert len(set(saved["random"]["predictions"][0])) == 3
     assert {"C": 1} in saved["weka"]["chosen"][0]  # the second --grid adds to the first
     assert "-" in capsys.readouterr().out.splitlines()[-2].split()[2]
+
+
+def test_a_report_has_the_curves_the_settings_and_the_mistakes_record_numbers(capsys):
+    save("b.csv", *reviews(30, 3, seed=2))
+    saved = run(
+        f"evaluate a.csv b.csv {QUICK} --learning-curve --set tol=0.05 --report out.html --json out.json"
+    )
+    assert "Would more labels help?" in capsys.readouterr().out
+    page, result = Page("out.html"), saved["nbsvm"]
+    assert page.tags.count("polyline") == 3 + 1 + 1  # the classes, the share answered, the learning curve
+    assert page.texts[page.texts.index("tol") + 1] == "0.05"
+    wrong = np.array(result["predictions"][0]) != result["labels"]
+    row = np.argmax(wrong * result["margins"][0])
+    assert page.texts[page.texts.index("text") + 1] == (
+        f"a.csv, {row + 1}" if row < 90 else f"b.csv, {row - 89}"
+    )
+
+
+def test_numbers_are_mapped_to_a_model_s_classes(capsys):
+    save("stars.csv", ["Superb film!", "Awful film.", "A film."], [5, 1, 3])
+    assert main("evaluate stars.csv --model default".split()) == 1
+    assert "--label-map 1=negative,5=positive" in capsys.readouterr().err
+    saved = run(
+        "evaluate stars.csv --model default --label-map 1..2=negative,3=,4..5=positive --json out.json"
+    )
+    assert (saved["default"]["labels"], saved["default"]["mean"]) == (["positive", "negative"], 1)
+
+
+def test_texts_with_unseen_labels_are_to_be_declined():
+    texts, labels = reviews(40, 4, seed=1)
+    save("test.csv", texts, labels)
+    saved = run("evaluate a.csv --test test.csv --min-probability 0.6 --json out.json --predictions p.csv")
+    answers = Classifier().fit(TEXTS, LABELS).classify(texts, min_probability=0.6)
+    assert [row["declined"].lower() == "true" for row in rows_of("p.csv")] == [
+        each is None for each in answers
+    ]
+    assert saved["nbsvm"]["answered"]["unseen_declined"] == pytest.approx(
+        answers[3::4].tolist().count(None) / 10
+    )
+
+
+def test_the_decision_serves_the_scoring_as_in_train():
+    saved = run(
+        f"evaluate a.csv {QUICK} --scoring f1:c1 --compare scoring=accuracy --compare weka --json out.json"
+    )
+    assert [system["settings"]["parameters"]["scoring"] for system in saved.values()] == [
+        "f1:c1",
+        "accuracy",
+        "accuracy",
+    ]
+    assert (
+        run(f"tune a.csv {QUICK} --scoring f1:c1 --step min_count=2 --json out.json")["best"]["scoring"]
+        == "f1:c1"
+    )
+
+
+def test_a_system_s_name_stays_text_in_the_csv():
+    Classifier().fit(TEXTS, LABELS).save("=a.model")
+    run("evaluate a.csv --model =a.model --csv out.csv")
+    assert rows_of("out.csv")[0]["system"] == "'=a.model"

@@ -5,6 +5,7 @@ import pytest
 
 import fastsent
 from fastsent.cli import main
+from tests.evaluation.reviews import reviews
 
 ROWS = [f"odličan film broj {n},pos\n" for n in range(30)] + [
     f"dosadan film broj {n},neg\n" for n in range(10)
@@ -94,3 +95,56 @@ def test_the_model_does_not_replace_the_stemmers_rules(save, capsys):
     assert train(save("a.csv", "text,label\n" + "".join(ROWS)), "--set", f"stemmer={rules}") == 1
     assert "would overwrite the input" in capsys.readouterr().err
     assert rules.read_text() == "stage longest\n"
+
+
+def csv_of(texts, labels):
+    return "text,label\n" + "".join(f"{text},{label}\n" for text, label in zip(texts, labels, strict=True))
+
+
+def test_a_class_that_is_mostly_missed_gets_advice_that_works(save, capsys):
+    texts, labels = reviews(1000, 10, signal=0.06)
+    path = save("a.csv", csv_of(texts, ["spam" if label == "c0" else "ham" for label in labels]))
+
+    def recall(*arguments):
+        assert train(path, *arguments) == 0
+        out = capsys.readouterr().out
+        return float(re.search(r"\n  spam +[\d.]+ +([\d.]+)", out)[1]), out
+
+    before, out = recall()
+    assert re.search("Class 'spam' is mostly missed.*--scoring f1:spam", out)
+    after, out = recall("--scoring", "f1:spam")
+    assert after > before + 10
+    assert "--scoring" not in out
+
+
+def test_near_copies_do_not_lift_random_labels_past_the_baseline(save, capsys):
+    texts, labels = reviews(300, signal=0)
+    assert train(save("a.csv", csv_of(texts + [f"RT {text} zebra" for text in texts], labels * 2))) == 0
+    assert "does not beat its baseline" in capsys.readouterr().out
+    assert train(save("a.csv", csv_of(*reviews(300, signal=0.4)))) == 0
+    assert not re.search("beat|missed", capsys.readouterr().out)
+
+
+def test_each_setting_s_flag_gives_the_library_s_model(save, tmp_path, capsys):
+    texts, labels = reviews(200)
+    vectors = save("a.vec", "3 2\nban 1 0\nbala 0 1\nbati 1 1\n")
+    flags = ["--no-markup", "--min-precision", "0.9", "--word-vectors", str(vectors), "--scoring", "f1_macro"]
+    assert train(save("a.csv", csv_of(texts, labels)), *flags) == 0
+    assert "of its answers are right" in capsys.readouterr().out
+    settings = {"markup": False, "min_precision": 0.9, "scoring": "f1_macro"}
+    fitted = fastsent.Classifier(word_vectors=fastsent.WordVectors.load(vectors), **settings).fit(
+        texts, labels
+    )
+    fitted.save(tmp_path / "library.model")
+    assert (tmp_path / "my.model").read_bytes() == (tmp_path / "library.model").read_bytes()
+
+
+@pytest.mark.filterwarnings("default:.*bundled model")
+def test_a_model_under_a_bundled_name_is_never_taken_for_the_bundled_one(save, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    path = save("a.csv", "text,label\n" + "".join(ROWS))
+    assert train(path, "-o", "open", "--no-score") == 0
+    assert "--model ./open" in capsys.readouterr().err
+    assert main(["evaluate", "a.csv", "-m", "open"]) == 1
+    assert "names both a bundled model and the model file" in capsys.readouterr().err
+    assert main(["evaluate", "a.csv", "-m", "./open"]) == 0
