@@ -32,7 +32,19 @@ def add_classifier(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group.add_argument("--preset", metavar="NAME", help="serbmr-2c, serbmr-3c, weka or wang-manning")
     group.add_argument("--algorithm", metavar="NAME", help="nbsvm (the default), nblr, svm, lr or mnb")
     add_settings(group, "any parameter of fastsent.Classifier, such as C=0.5 or ngram_range=1,3")
+    add_fitting(group)
     return group
+
+
+def add_fitting(group: argparse._ArgumentGroup) -> None:
+    """Add the flags for settings that only a classifier has. `given_settings` collects these too."""
+    group.add_argument("--start-from", metavar="MODEL", help="continue from this model file or bundled model")
+    group.add_argument(
+        "--min-precision",
+        type=float,
+        metavar="P",
+        help="the model declines the texts that it is least sure of, so that this share of its answers is right",
+    )
 
 
 def add_settings(group: argparse._ArgumentGroup, meaning: str) -> None:
@@ -47,13 +59,6 @@ def add_settings(group: argparse._ArgumentGroup, meaning: str) -> None:
         "--word-vectors",
         metavar="FILE",
         help="a word2vec or fastText .vec file, 'none', or 'auto' for the bundled ones (the default)",
-    )
-    group.add_argument("--start-from", metavar="MODEL", help="continue from this model file or bundled model")
-    group.add_argument(
-        "--min-precision",
-        type=float,
-        metavar="P",
-        help="the model declines the texts that it is least sure of, so that this share of its answers is right",
     )
     group.add_argument(
         "--set",

@@ -15,7 +15,7 @@ import fastsent
 
 from .._outputs import check_outputs
 from ..data.probabilities import read_probabilities
-from ._classifier import add_settings, named_settings
+from ._classifier import add_settings, check_model_name, files_read, given_settings, loaded
 from ._options import add_input, input_options
 
 
@@ -34,8 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = named_settings(args)
-    check_outputs([args.input, settings.get("stemmer")], [args.output])
+    check_outputs([args.input, *files_read(args)], [args.output])
+    check_model_name(args.output)
+    settings = loaded(given_settings(args))
     taught = read_probabilities(args.input, args.probability, **input_options(args))
     model = fastsent.distil(taught.texts, taught.probabilities, taught.classes, **settings)
     model.save(args.output)

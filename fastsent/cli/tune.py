@@ -17,7 +17,15 @@ import fastsent
 from .._atomic import write_json
 from .._outputs import check_outputs
 from . import _evaluation as shared
-from ._classifier import add_settings, check_model_name, files_read, given_settings, loaded, make_classifier
+from ._classifier import (
+    add_fitting,
+    add_settings,
+    check_model_name,
+    files_read,
+    given_settings,
+    loaded,
+    make_classifier,
+)
 from ._options import add_input
 
 
@@ -30,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="start from this preset, or from 'default' (default: the paper's start)",
     )
     add_settings(group, "fix a parameter")
+    add_fitting(group)
     group.add_argument(
         "--step",
         type=shared.values_of,
