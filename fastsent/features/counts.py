@@ -8,7 +8,6 @@ import numpy as np
 from .._batches import Texts, batches
 from .._ext.batch import MAX_TEXT_LENGTH, Batch
 from .._ext.private import PrivateFeatures
-from .._ext.sparse import fingerprint_rows
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
 from .extractor import Extractor
@@ -118,13 +117,6 @@ def without_rare(counts: Counts, least: int) -> Counts:
         keys=counts.keys[is_common],
         private=np.column_stack([private_rows, renumbered[private]])[is_common[private]],
     )
-
-
-def originals(counts: Counts, rows: np.ndarray) -> np.ndarray:
-    """For each of these rows, the place among them of the first that has the same features."""
-    hashes = fingerprint_rows(counts.indptr, counts.columns, counts.keys, rows)
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    return first[group]
 
 
 def kinds_of(keys: np.ndarray) -> np.ndarray:
