@@ -20,9 +20,10 @@ from .options import TextOptions
 WORD_LANGUAGES = ("any", "serbian", "english")  # "any" is that of emoji, and of every word in a user's file
 BUNDLED_LANGUAGES = ("serbian", "english", "both")
 BUNDLED_PATH = files(__package__) / "tables/word-vectors.npz"
+POLARITY_DIMENSION = -2  # of the bundled vectors; the last is the polarity's strength
 MOST_DIMENSIONS = 128
 HIGHEST_LEVEL = 7  # a value takes four bits; the rounding is about 2% of the variance
-COMMON_SHARE = 0.001  # a word that is this share of all text counts half (Arora, Liang and Ma 2017)
+COMMON_SHARE = 0.003  # a word that is this share of all text counts half (Arora, Liang and Ma 2017)
 N_SAMPLED = 50_000
 
 
@@ -60,6 +61,10 @@ class WordVectors:
         languages = ["any"] * len(words) if languages is None else list(languages)
         if len(languages) != len(words) or not set(languages) <= set(WORD_LANGUAGES):
             raise ValueError(f"languages must have one of {WORD_LANGUAGES} for each word.")
+        # A dimension with far larger values than the rest is stored smaller, or it would round them away.
+        highest = np.quantile(np.abs(vectors[:N_SAMPLED]), 0.99, axis=0)
+        gains = np.clip(highest // (np.median(highest) or 1), 1, 127 // HIGHEST_LEVEL).astype(np.int8)
+        vectors = vectors / gains
         scales = np.abs(vectors).max(axis=1) / HIGHEST_LEVEL
         levels = np.rint(vectors / np.where(scales > 0, scales, 1)[:, None]).astype(np.int8)
         low, high = np.hsplit(np.pad(levels, ((0, 0), (0, levels.shape[1] % 2))), 2)
@@ -68,7 +73,7 @@ class WordVectors:
             "languages": np.array([WORD_LANGUAGES.index(language) for language in languages], np.uint8),
             "packed": high << 4 | low & 15,
             "scales": scales,
-            "n_dimensions": np.array(vectors.shape[1], np.int64),
+            "gains": gains,
         }
 
     @classmethod
@@ -105,7 +110,7 @@ class WordVectors:
 
     @property
     def n_dimensions(self) -> int:
-        return int(self._arrays["n_dimensions"])
+        return len(self._arrays["gains"])
 
     @cached_property
     def _digest(self) -> bytes:
@@ -177,6 +182,7 @@ def keyed_vectors(vectors: WordVectors, text: TextOptions) -> KeyedVectors:
     keys, rows = counts.keys[counts.columns[counts.indptr[chosen]]], rows[chosen]
     packed = arrays["packed"].take(rows, axis=0)
     levels = np.hstack([packed * np.int8(16) >> 4, packed >> 4])[:, : vectors.n_dimensions]
+    levels *= arrays["gains"]
     mark = _negation_mark(extractor)
     return KeyedVectors(
         keys, keys ^ mark if mark else None, levels, arrays["scales"][rows], arrays["languages"][rows]

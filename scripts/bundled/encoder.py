@@ -15,15 +15,13 @@ import numpy as np
 NAME = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 CREDIT = "paraphrase-multilingual-mpnet-base-v2: Reimers and Gurevych 2020; Apache 2.0"
 WIDTH = 768
-# The last layer is trained to match paraphrases, and drops some of the tone that a middle one still has.
-LAYERS = (8, 12)
 MOST_TOKENS = 56
 BATCH_TOKENS = 768
 TEXTS_PER_FILE = 4000
 
 
 def embeddings(texts: Sequence[str]) -> np.ndarray:
-    """Each text's mean token in each of LAYERS: float16, of shape (n_texts, len(LAYERS), WIDTH)."""
+    """Each text's mean token: float32, of shape (n_texts, WIDTH)."""
     folder = Path(os.environ.get("FASTSENT_CACHE", "build/encoded"))
     folder.mkdir(parents=True, exist_ok=True)
     digests = np.array([_digest(text) for text in texts], np.uint64)
@@ -33,10 +31,10 @@ def embeddings(texts: Sequence[str]) -> np.ndarray:
         part = missing[start : start + TEXTS_PER_FILE]
         path = folder / f"{_digest(part[0]):016x}.partial"
         with path.open("wb") as file:
-            np.savez(file, digests=np.array([*map(_digest, part)], np.uint64), vectors=_encode(part))
+            np.savez(file, digests=np.array([*map(_digest, part)], np.uint64), vectors=encode(part))
         path.rename(path.with_suffix(".npz"))
         print(f"Encoded {start + len(part):,} of {len(missing):,} texts.", flush=True)
-    result = np.empty((len(texts), len(LAYERS), WIDTH), np.float16)
+    result = np.empty((len(texts), WIDTH), np.float32)
     for path in sorted(folder.glob("*.npz")):
         with np.load(path) as arrays:
             own = arrays["digests"]
@@ -50,18 +48,16 @@ def _digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")
 
 
-def _encode(texts: Sequence[str]) -> np.ndarray:
+def encode(texts: Sequence[str]) -> np.ndarray:
     import torch
 
     tokenize, network = load()
     tokens = tokenize(list(texts), truncation=True, max_length=MOST_TOKENS)["input_ids"]
-    result = np.empty((len(texts), len(LAYERS), WIDTH), np.float16)
+    result = np.empty((len(texts), WIDTH), np.float16)
     with torch.inference_mode():
         for rows in _batches(np.array([len(each) for each in tokens])):
-            states = network(
-                torch.tensor([tokens[row] for row in rows]), output_hidden_states=True
-            ).hidden_states
-            result[rows] = torch.stack([states[layer].mean(dim=1) for layer in LAYERS], dim=1).numpy()
+            states = network(torch.tensor([tokens[row] for row in rows])).last_hidden_state
+            result[rows] = states.mean(dim=1).numpy()
     return result
 
 

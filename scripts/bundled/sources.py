@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import numpy as np
+
 from benchmarks import corpora
 
 LABELS = ("negative", "neutral", "positive")
@@ -38,3 +40,10 @@ def labelled_texts(name: str, part: str = "") -> list[tuple[str, str]]:
     """A corpus's usable texts that have a label, from the sources that start with `part`."""
     rows = (row for row in rows_of(name) if is_usable(row) and row.get("source", "").startswith(part))
     return [(row["text"], label) for row in rows if (label := label_of(name, row))]
+
+
+def balancing_weights(probabilities: np.ndarray) -> np.ndarray:
+    """Row weights, 1 on average, that even out a source's classes, so that its subject says nothing."""
+    shares = probabilities.mean(axis=0)
+    weights = probabilities @ (1 / np.maximum(shares, 0.05))
+    return weights / weights.mean()

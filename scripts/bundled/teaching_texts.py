@@ -6,14 +6,12 @@ from collections import Counter
 from functools import cache
 
 import numpy as np
-import wordfreq
 
 from benchmarks import corpora
-from fastsent.features.word_vectors import bundled_vectors
 from fastsent.language.letters import SERBIAN_LETTERS
 
 from .sources import is_usable, rows_of
-from .vocabulary import SPELLING, TO_ASCII, stems_of
+from .vocabulary import TO_ASCII
 
 ALL = 10**9
 # How many of each source's rows are read. The encoder manages about 2,000 sentences a minute.
@@ -81,18 +79,3 @@ def with_diacritics(text: str) -> str:
     if text != text.translate(TO_ASCII):
         return text
     return re.sub(r"\b[a-z]+\b", lambda word: _usual_spellings().get(word[0], word[0]), text)
-
-
-def further_words() -> list[str]:
-    """The commonest form of each stem that the subtitles' and wordfreq's lists have and the word vectors lack.
-
-    Those lists are share-alike, so the vectors may not use them.
-    """
-    serbian = [*wordfreq.top_n_list("sh", 60_000), *(word for word, _ in subtitle_counts().most_common())]
-    words = [word for word in serbian if SPELLING["serbian"].fullmatch(word)]
-    words += [word for word in wordfreq.top_n_list("en", 40_000) if SPELLING["english"].fullmatch(word)]
-    firsts = dict(zip(reversed(stems_of(words)), reversed(words), strict=True))
-    for stem in stems_of(bundled_vectors().words):
-        firsts.pop(stem, None)
-    chosen = set(firsts.values())
-    return [word for word in dict.fromkeys(words) if word in chosen and len(word) > 3]

@@ -16,7 +16,7 @@ from . import encoder, vocabulary
 
 # The last two dimensions are a word's polarity and its strength, from word lists and from no labelled text.
 # An encoder puts opposites close together, and a few labels are too few to find the axis between them.
-POLARITY_LENGTH, STRENGTH_LENGTH = 0.5, 0.25
+POLARITY_LENGTH, STRENGTH_LENGTH = 1.0, 0.5
 LISTED_SHARE = 0.7  # of a listed word's polarity; the rest is what the words near it suggest
 
 
@@ -37,7 +37,7 @@ def encoded(entries: list[vocabulary.Entry]) -> np.ndarray:
     readings = [reading for entry in entries for reading in entry.readings]
     bounds = np.cumsum([0, *(len(entry.readings) for entry in entries)])
     means = normalize(csr_array((np.ones(len(readings), np.float32), np.arange(len(readings)), bounds)), "l1")
-    return means @ encoder.embeddings(readings)[:, -1].astype(np.float32)
+    return means @ encoder.embeddings(readings)
 
 
 def polarities(entries: list[vocabulary.Entry], vectors: np.ndarray) -> np.ndarray:
