@@ -9,7 +9,7 @@ from typing import Any
 
 import fastsent
 
-from .._wording import argument
+from .._wording import argument, listed
 from ..data import (
     Labelled,
     clean_labels,
@@ -19,7 +19,6 @@ from ..data import (
     output_format,
     read_labelled,
 )
-from ..evaluation.tables import listed
 from ._classifier import loaded, setting_of
 from ._options import input_options
 
@@ -143,8 +142,8 @@ def as_known(data: Labelled, classes: Sequence[Any]) -> tuple[list[str], list[An
             for label, known in zip(_two_ends(list(usual)), _two_ends(classes), strict=False)
         )
         raise ValueError(
-            f"{data.files[0]}: the label {next(iter(usual))!r} is not among those trained on ({listed(classes)}), nor "
-            f"is any other; say which is which, as in {argument('label_map', pairs)}"
+            f"{data.files[0]}: the label {next(iter(usual))!r} is not among those trained on "
+            f"({listed(list(classes))}), nor is any other; say which is which, as in {argument('label_map', pairs)}"
         )
     if data.is_multilabel:
         return data.texts, [tuple(map(usual.get, own)) for own in data.labels]

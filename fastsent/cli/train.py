@@ -23,11 +23,11 @@ import fastsent
 
 from .._display import printable
 from .._outputs import check_outputs
-from .._wording import argument
+from .._wording import argument, listed
 from ..data import Labelled, read_labelled
 from ..evaluation.dataset import Dataset, dataset_of
 from ..evaluation.result_tables import by_class
-from ..evaluation.tables import listed, show
+from ..evaluation.tables import show
 from ..training.splitting import count_groups, deal_folds
 from ._classifier import add_classifier, check_model_name, files_read, given_settings, make_classifier
 from ._options import add_input, input_options
@@ -35,6 +35,7 @@ from ._options import add_input, input_options
 _N_PARTS = 5  # one of them is held out
 _SHOWN_CLASSES, _SHOWN_ROWS = 10, 20
 _LEAST_RECALL = 0.5  # below this, a class is mostly missed
+_FEWEST_AFTER_A_START = 10  # held-out texts
 _FEWEST_JUDGED = 3  # held-out texts of a class, to say so
 
 
@@ -60,9 +61,10 @@ def _held_out(data: Dataset) -> np.ndarray:
 
 
 def _score(classifier: Any, labelled: Labelled) -> Iterator[str]:
-    data = dataset_of(labelled.texts, labelled.labels, None, group_duplicates=True)
+    data = dataset_of(labelled.texts, labelled.labels, None, group_duplicates=True, estimators=[classifier])
     is_held = _held_out(data)
-    if not is_held.any():
+    # A few words that were taught to a model say nothing of how it does on texts.
+    if is_held.sum() < (1 if getattr(classifier, "start_from", None) is None else _FEWEST_AFTER_A_START):
         yield "No held-out score: there are too few different texts."
         return
     train, test = (data.part(np.flatnonzero(rows)) for rows in (~is_held, is_held))
@@ -96,7 +98,7 @@ def _advice(result: "fastsent.Result", classifier: Any, n_distinct: int) -> Iter
         which = (
             f"Class {missed[0]!r} is"
             if len(missed) == 1
-            else f"{len(missed):,} classes ({listed(missed, 5)}) are"
+            else f"{len(missed):,} classes ({listed(missed)}) are"
         )
         lowest = judged[missed[0]]["recall"]
         yield f"{which} mostly missed: the model finds as few as {lowest:.0%} of those texts. {remedy}"
@@ -123,7 +125,7 @@ def _class_sizes(data: Labelled) -> str:
         else Counter(data.labels.tolist())
     )
     shown = [f"{label} {count:,}" for label, count in sorted(sizes.most_common(_SHOWN_CLASSES))]
-    kind = "labels, several a text" if data.is_multilabel else "classes"
+    kind = "labels, several a text" if data.is_multilabel else "classes" if len(sizes) > 1 else "class"
     return f"{len(sizes):,} {kind}: {', '.join(shown)}{', ...' if len(sizes) > len(shown) else ''}"
 
 

@@ -14,7 +14,12 @@ from .._wording import argument
 from ..features.copies import Sketches, first_equal, group_copies, sketch
 from ..features.labels import encode_labels, label_array
 from ..features.tags import as_labels, encode_tags, has_several_labels, tuples_of
+from ..features.words import count_words
+from ..models.classifier import Classifier
+from ..models.starting import join_classes, open_start
+from ..training.continuing import keeps_absent_classes
 from ..training.splitting import count_groups, deal_folds
+from ..training.teaching import are_words_and_phrases
 
 Split = tuple[np.ndarray, np.ndarray]  # the training rows and the test rows
 # Each text's class as an index; or with several labels a text, booleans of shape (n_texts, n_classes).
@@ -86,22 +91,32 @@ class Dataset(NamedTuple):
 
 
 def dataset_of(
-    texts: Any, labels: Any, groups: Any, group_duplicates: bool, also: Iterable[Any] = ()
+    texts: Any, labels: Any, groups: Any, group_duplicates: bool, estimators: Iterable[Any] = ()
 ) -> Dataset:
     texts = as_rows(texts)
-    return grouped_dataset(texts, *encode(labels, count_rows(texts), also), groups, group_duplicates)
+    return grouped_dataset(texts, *encode(labels, texts, estimators), groups, group_duplicates)
 
 
-def encode(labels: Any, n_texts: int, also: Iterable[Any] = ()) -> tuple[np.ndarray, Codes]:
-    """The classes and the codes, of one label a text or of several. `also` are classes that no text need have."""
+def encode(labels: Any, texts: Any, estimators: Iterable[Any] = ()) -> tuple[np.ndarray, Codes]:
+    """The classes and the codes, of one label a text or of several.
+
+    An estimator that starts from a model may answer with that one's classes too, so they join the texts' own.
+    """
     if has_several_labels(labels := as_labels(labels)):
-        return encode_tags(labels, n_texts)
-    own, codes = encode_labels(labels, n_texts)
-    # Labels of another type are left for `fit` to refuse.
-    extra = {label for label in also if isinstance(label, str) == isinstance(own[0], str)}
-    if extra <= set(own.tolist()):
+        return encode_tags(labels, count_rows(texts))
+    starts = [
+        open_start(each)
+        for each in estimators
+        if isinstance(each, Classifier) and each.start_from is not None
+    ]
+    own, codes = encode_labels(labels, count_rows(texts), allows_one_class=bool(starts))
+    if not starts:
         return own, codes
-    classes = label_array(sorted(extra.union(own.tolist())))
+    is_taught, inherited = len(own) == 1 or are_words_and_phrases(count_words(texts)), set()
+    for start in starts:
+        joined = join_classes(start.classes, own, keeps_absent_classes(start, is_taught))
+        inherited.update(np.delete(joined.classes, joined.new_codes).tolist())
+    classes = label_array(sorted(inherited.union(own.tolist())))
     return classes, np.searchsorted(classes, own)[codes]
 
 

@@ -10,7 +10,7 @@ from .._checks import flag, whole
 from ..features.copies import group_copies
 from ..features.tags import as_labels, has_several_labels
 from ..models.loading import as_model
-from .dataset import as_rows, count_rows, encode, grouped_dataset, kept_together
+from .dataset import as_rows, encode, grouped_dataset, kept_together
 from .folds import checked_seed
 from .gathering import describe_copies, describe_settings, digest_texts, gather
 from .learning import count_halvings
@@ -19,7 +19,7 @@ from .parts import CheckedPart, Part, as_pair, checked_part, stack
 from .results import Result
 from .scored import ModelAsEstimator
 from .scorers import Scoring
-from .search import Grid, Search, Trial, best, configured, inherited_classes, settings_of
+from .search import Grid, Search, Trial, best, configured, settings_of
 from .workers import Workers
 
 
@@ -81,7 +81,7 @@ def evaluate(
 
     candidates = [configured(estimator, setting, seed) for setting in settings]
     texts, labels = as_pair("train", train)
-    classes, codes = encode(labels, count_rows(texts := as_rows(texts)), inherited_classes(candidates))
+    classes, codes = encode(labels, texts := as_rows(texts), candidates)
     is_multi_label, trained = codes.ndim == 2, np.arange(codes.shape[0])
     parts = [CheckedPart(texts, codes, codes, ())]
     if dev is not None:

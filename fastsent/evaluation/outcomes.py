@@ -10,6 +10,7 @@ from sklearn.utils import _safe_indexing  # public and documented, despite its n
 from .._batches import as_list
 from .._checks import fraction
 from ..models.classifier import Classifier
+from ..models.starting import twins_of
 from .dataset import Codes, Dataset
 from .scored import FittedOnSplit, ModelAsEstimator, MultiLabelClassifier
 from .scorers import Scorer, Scoring, count_answers
@@ -93,9 +94,12 @@ class Examiner:
         if type(fitted) not in (Classifier, MultiLabelClassifier, ModelAsEstimator):
             return None
         scored = FittedOnSplit.of_model(fitted.model_, inputs, fitted.n_jobs)
-        if len(scored.classes) < len(self.classes):  # such as a rare tag that its training texts lack
-            return scored.with_classes(self.classes, self._codes_of(scored.classes))
-        return scored
+        own, classes = scored.classes.tolist(), self.classes.tolist()
+        if own == classes:
+            return scored
+        # Its training texts may lack a rare tag, and a model that it started from may spell a class otherwise.
+        twins = twins_of(classes, own)
+        return scored.with_classes(self.classes, self._codes_of([twins.get(label, label) for label in own]))
 
     def _predict(self, fitted: Any, inputs: Any) -> Codes:
         if isinstance(fitted, FittedOnSplit):

@@ -7,9 +7,9 @@ from scipy.sparse import issparse, vstack
 
 from .._batches import Texts
 from .._ext.batch import is_missing
+from .._wording import listed
 from ..features.tags import as_labels, encode_tags, has_several_labels, indicator_of, tuples_of
 from .dataset import Codes, as_rows, count_rows
-from .tables import listed
 
 Part = tuple[Texts, Any]
 

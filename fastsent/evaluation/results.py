@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 from .._atomic import write_json
 from .._checks import whole, wrong
 from .._display import printable
+from .._wording import listed
 from ..features.labels import label_array
 from ..training.measures import AVERAGES, ClassCounts, Measure, confusion_of
 from . import curves
@@ -19,7 +20,7 @@ from .exports import plain, write_rows
 from .learning import LearningCurve
 from .result_tables import tables_of
 from .scorers import as_indicator, count_answers, measure_of, measures_of
-from .tables import Rows, describe, listed, show
+from .tables import Rows, describe, show
 
 FORMAT = "fastsent result 1"
 _SHARES = ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
@@ -309,7 +310,7 @@ class Result:
         """What a reader must know beside the headline, a sentence or two for each thing."""
         notes = [self._note_on_copies(self.copies)] if self.copies is not None and len(self.copies) else []
         if self.unseen_labels:
-            notes.append(self._note_on_unseen(listed(self.unseen_labels, 5)))
+            notes.append(self._note_on_unseen(listed(list(self.unseen_labels))))
         if self.learning_curve:
             notes.append(self.learning_curve.advice(self.format))
         return notes

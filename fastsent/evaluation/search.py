@@ -15,7 +15,6 @@ from sklearn.utils import _safe_indexing  # public and documented, despite its n
 from .._checks import wrong
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
-from ..models.loading import as_model
 from .dataset import Dataset, Split
 from .learning import smaller_training_sets
 from .outcomes import Examiner, Outcome
@@ -85,20 +84,6 @@ def configured(estimator: Any, setting: Mapping[str, Any], seed: int) -> Any:
     return copy.set_params(**{name: seed for name in unseeded if name.split("__")[-1] == "random_state"})
 
 
-def inherited_classes(candidates: Sequence[Any]) -> list[Any]:
-    """The classes of the models that the candidates start from: they may answer with those too."""
-    return [
-        label
-        for each in candidates
-        if _start_of(each) is not None
-        for label in as_model(_start_of(each)).classes.tolist()
-    ]
-
-
-def _start_of(estimator: Any) -> Any:
-    return getattr(estimator, "start_from", None) if isinstance(estimator, Classifier) else None
-
-
 class Search:
     """Candidate estimators and the data. It travels to the workers, which call its methods.
 
@@ -110,7 +95,7 @@ class Search:
     ) -> None:
         _check_kind(candidates[0], data)
         # A subclass may train in its own way, and a user's scorer may look inside the estimator.
-        shares_work &= all(type(each) is Classifier and _start_of(each) is None for each in candidates)
+        shares_work &= all(type(each) is Classifier and each.start_from is None for each in candidates)
         shares_work &= isinstance(examiner.scorer.scoring, str)
         self.trainer = (SharedTrainer if shares_work else PlainTrainer)(candidates, data)
         self.data, self.examiner, self.size = self.trainer.data, examiner, len(candidates)

@@ -1,6 +1,6 @@
 """Tables as aligned text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._display import printable
@@ -11,10 +11,6 @@ Rows = list[list[str]]  # the first row and the first column are headings
 def describe(setting: Mapping[str, Any]) -> str:
     values = (value.item() if hasattr(value, "item") else value for value in setting.values())
     return ", ".join(f"{name}={value!r}" for name, value in zip(setting, values, strict=True))
-
-
-def listed(labels: Sequence[Any], most: int = 10) -> str:
-    return ", ".join(map(repr, labels[:most])) + (", ..." if len(labels) > most else "")
 
 
 def percent(values: Iterable[float]) -> list[str]:

@@ -22,7 +22,7 @@ from .parts import Part, as_pair, checked_part
 from .results import Result
 from .scored import MultiLabelClassifier
 from .scorers import Scoring, can_serve
-from .search import Grid, Search, best, configured, inherited_classes, settings_of
+from .search import Grid, Search, best, configured, settings_of
 from .tables import Rows, describe, show
 from .workers import Workers
 
@@ -203,7 +203,7 @@ def tune(
         raise wrong("algorithms", algorithms, "a list of names, such as ['mnb', 'svm']")
     kind = MultiLabelClassifier if has_several_labels(labels := as_labels(labels)) else Classifier
     base = configured(kind.preset("weka", C="auto") if start is None else start, settings, seed)
-    everything = data = dataset_of(texts, labels, groups, group_duplicates, inherited_classes([base]))
+    everything = data = dataset_of(texts, labels, groups, group_duplicates, [base])
     examiner, all_rows, test_rows = Examiner.of(scoring, data), np.arange(data.size), None
     if test is None:
         is_held = data.deal(all_rows, holdout, seed, option="holdout") == 0

@@ -16,7 +16,7 @@ from .learning import count_halvings
 from .outcomes import Examiner
 from .results import Result
 from .scorers import Scoring
-from .search import Grid, Search, configured, inherited_classes, settings_of
+from .search import Grid, Search, configured, settings_of
 from .workers import Workers
 
 
@@ -99,7 +99,7 @@ def cross_validate(
     inner_folds, seed = whole("inner_folds", inner_folds, 2), checked_seed(random_state)
     settings, workers = settings_of(grid), Workers(n_jobs, progress)
     candidates = [configured(estimator, setting, seed) for setting in settings]
-    data = dataset_of(texts, labels, groups, group_duplicates, inherited_classes(candidates))
+    data = dataset_of(texts, labels, groups, group_duplicates, candidates)
     examiner = Examiner.of(scoring, data, min_probability)
     fold_of = Folds(folds, repeats, seed).deal(data)
     n_halvings = (

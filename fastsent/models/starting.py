@@ -80,7 +80,7 @@ def settled_by(start: Contents, classifier: "Classifier") -> dict[str, Any]:
 def join_classes(old: np.ndarray, new: np.ndarray, keeps_absent: bool) -> JoinedClasses:
     """The classes of both, or of the new texts alone. While one is absent, the start's spellings stay."""
     old_labels, new_labels = old.tolist(), new.tolist()
-    twins = _twins(old_labels, new_labels)
+    twins = twins_of(old_labels, new_labels)
     if not twins:
         raise ValueError(
             f"None of the labels ({listed(new_labels)}) is a class of the model in {argument('start_from')} "
@@ -105,7 +105,7 @@ def join_classes(old: np.ndarray, new: np.ndarray, keeps_absent: bool) -> Joined
     )
 
 
-def _twins(old_labels: list[Any], new_labels: list[Any]) -> dict[Any, Any]:
+def twins_of(old_labels: list[Any], new_labels: list[Any]) -> dict[Any, Any]:
     """Each new label's old one: the same, or else the only one that means the same, as "POS" and "positive" do."""
     twins = {label: old_labels[old_labels.index(label)] for label in set(new_labels) & set(old_labels)}
     spare_old = grouped((label for label in old_labels if label not in twins), _meaning)

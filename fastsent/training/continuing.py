@@ -30,6 +30,14 @@ class JoinedClasses(NamedTuple):
     new_codes: np.ndarray  # the same for the new texts' classes
 
 
+def keeps_absent_classes(start: Contents, is_taught: bool) -> bool:
+    """A bundled model, which alone has a licence, is adapted to the classes of a sample.
+
+    To a user's own model, the new texts are more of the same, and may lack a class by chance.
+    """
+    return is_taught or "licence" not in start.about
+
+
 @dataclass(frozen=True)
 class Continuation:
     """The corpus is read with the start's text options, and the recipe has its `values` and normalisation."""
@@ -49,11 +57,7 @@ class Continuation:
 
     @property
     def keeps_absent_classes(self) -> bool:
-        """A bundled model, which alone has a licence, is adapted to the classes of a sample.
-
-        To a user's own model, the new texts are more of the same, and may lack a class by chance.
-        """
-        return not self._folds or "licence" not in self.start.about
+        return keeps_absent_classes(self.start, is_taught=not self._folds)
 
     def train(self, joined: JoinedClasses) -> tuple[Contents, LinearFit]:
         """The model, and its weights for the new texts' features."""

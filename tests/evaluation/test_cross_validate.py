@@ -378,3 +378,16 @@ def test_a_few_seconds_of_work_start_no_process(monkeypatch):
     started = count_calls(monkeypatch, workers.Workers, "_in_parallel")
     assert run(PAPER, *reviews(40), n_jobs=-1).scores.shape == (1, 3)
     assert not started
+
+
+def test_a_start_s_classes_may_be_answers_although_no_text_has_them():
+    start = Classifier().fit(*reviews(150, 3))
+    texts, labels = (np.array(part, object) for part in reviews(60, 2, seed=1))
+    texts[0] = " ".join(reviews(30, 3, signal=1)[0][2::3])  # a text of the class that is gone
+    labels = np.array([label.upper() for label in labels], object)
+    continued = Classifier(start_from=start.model_)
+    result = run(continued, texts, labels)
+    assert result.classes.tolist() == ["C0", "C1", "c2"]
+    for train, test in Folds(3).split(texts, labels):
+        expected = continued.fit(texts[train], labels[train]).predict(texts[test])
+        assert [label.lower() for label in result.predictions[0, test]] == expected.tolist()
