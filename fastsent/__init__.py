@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from .models.loading import classify as classify
     from .models.loading import load as load
     from .models.model import Model as Model
+    from .models.multilabel import MultiLabelClassifier as MultiLabelClassifier
     from .models.nbsvm import NBSVM as NBSVM
 
 __version__ = "0.2.0"
@@ -54,6 +55,7 @@ _HOMES: dict[str, str] = {
     "Folds": ".evaluation.folds",
     "Language": ".language.languages",
     "Model": ".models.model",
+    "MultiLabelClassifier": ".models.multilabel",
     "NBSVM": ".models.nbsvm",
     "Overview": ".jobs.overview.result",
     "PAPER_GRID": ".evaluation.search",

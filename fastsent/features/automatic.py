@@ -38,6 +38,10 @@ FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
 # Where rare words tell short texts apart, as names do topics, this beats the usual values.
 FOR_TOPICS = {"idf": 1.0, "beta": 0.3}
 MOST_CLASSES_TO_TRY_TOPICS = 7
+# With several labels a text. Subjects show in rare words. Emotions and the like show in a few common ones and
+# are labelled less surely, so they need more smoothing.
+FOR_TOPIC_TAGS = {"idf": 1.0, "second_half": False, "alpha": 1.0, "beta": 1.0}
+FOR_KEYWORD_TAGS = FOR_TOPIC_TAGS | {"idf": False, "alpha": 4.0, "C": 0.5}
 
 
 def is_auto(value: object) -> bool:
@@ -71,8 +75,15 @@ def settle(parameters: Parameters, is_short: bool, preferred: Parameters | None 
     return {name: values.get(name, value) if is_auto(value) else value for name, value in parameters.items()}
 
 
-def settle_candidates(parameters: Parameters, is_short: bool, n_classes: int) -> list[dict[str, Any]]:
+def settle_candidates(
+    parameters: Parameters, is_short: bool, n_classes: int, is_multi_label: bool
+) -> list[dict[str, Any]]:
     """A classifier's settled parameters, and any others that are worth trying beside them out of fold."""
+    if is_multi_label:
+        choices = (
+            [FOR_TOPIC_TAGS, FOR_KEYWORD_TAGS] if is_short and parameters["calibration"] else [FOR_TOPIC_TAGS]
+        )
+        return [settle(parameters, is_short, preferred) for preferred in choices]
     tries_topics = (
         is_short
         and n_classes <= MOST_CLASSES_TO_TRY_TOPICS

@@ -57,7 +57,14 @@ def plain_labels(values: list[Any], rows: Sequence[int]) -> list[Any]:
             raise ValueError(f"labels[{row}] is missing ({value!r}); label that text or leave it out.")
         kind = next((kind for kind in LABEL_TYPES.values() if isinstance(value, kind)), None)
         if kind is None or (kind is float and not np.isfinite(value)):
-            raise TypeError(f"labels[{row}] is {value!r}, but a label is a str, a bool or a finite number.")
+            hint = (
+                " For several a text, use MultiLabelClassifier."
+                if isinstance(value, list | tuple | set)
+                else ""
+            )
+            raise TypeError(
+                f"labels[{row}] is {value!r}, but a label is a str, a bool or a finite number.{hint}"
+            )
         first = first or kind
         if kind is not first and {kind, first} != {int, float}:
             raise TypeError(

@@ -24,7 +24,7 @@ def as_labels(labels: Any) -> Any:
 
 
 def encode_tags(labels: Any, n_texts: int) -> tuple[np.ndarray, csr_array]:
-    """The sorted labels, and booleans of shape (n_texts, n_labels). A matrix's are its columns' names."""
+    """The labels and booleans of shape (n_texts, n_labels). They are sorted, or a matrix's columns in order."""
     if labels is None:
         raise ValueError(
             "Training requires y to be passed, but the target y is None; give each text its labels."
@@ -68,10 +68,9 @@ def _from_matrix(matrix: Any) -> tuple[np.ndarray, csr_array]:
         )
     if len(set(names)) < len(names):
         raise ValueError("Two columns of labels have the same name.")
-    order = sorted(range(len(names)), key=names.__getitem__)
-    indicator = csr_array(matrix != 0)[:, order]
+    indicator = csr_array(matrix != 0)
     indicator.sort_indices()
-    return label_array(sorted(names)), indicator
+    return label_array(names), indicator
 
 
 def _from_collections(labels: list[Any]) -> tuple[np.ndarray, csr_array]:

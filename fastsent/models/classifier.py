@@ -1,37 +1,26 @@
 """The scikit-learn classifier on raw text."""
 
-import os
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from .._batches import Texts, as_list, count_workers
-from .._checks import one_of, whole
-from ..features.automatic import BY_LENGTH, are_short
+from ..features.automatic import are_short
 from ..features.counts import lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import encode_labels
-from ..features.settings import TextEstimator
-from ..features.word_vectors import WordVectors
-from ..language.languages import Language
-from ..language.stemmer import Stemmer
 from ..training.compiling import compile_fit
 from ..training.continuing import Continuation
 from ..training.examples import Corpus
 from ..training.recipe import Recipe
 from ..training.teaching import count_words
-from ..training.top_features import MOST_TOP_FEATURES, name_top_features
 from ..training.trainer import train_one
 from ..training.weights import relative_weights
-from .explanation import Explanation
-from .model import Model
-from .presets import PRESETS
+from .estimator import TextClassifier
 from .starting import join_classes, open_start, settled_by
 
 
-class Classifier(ClassifierMixin, TextEstimator):
+class Classifier(TextClassifier):
     """Train a linear classifier on texts. The defaults need no tuning.
 
     Parameters
@@ -143,98 +132,6 @@ class Classifier(ClassifierMixin, TextEstimator):
     ('serbian', ['neg'])
     """
 
-    _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {
-        "word_vectors": None,
-        "start_from": None,
-        "scoring": "accuracy",
-        "min_precision": None,
-    }
-
-    def __init__(
-        self,
-        algorithm: str = "nbsvm",
-        *,
-        language: str | Language = "auto",
-        stemmer: str | Stemmer | None = "auto",
-        tokenizer: str = "fastsent",
-        markup: bool = True,
-        lowercase: bool = True,
-        keep_diacritics: bool = False,
-        negation: int | str = 3,
-        negation_words: str = "extended",
-        ngram_range: tuple[int, int] = (1, 2),
-        prefixes: str | tuple[int, ...] = "auto",
-        second_half: str | float = "auto",
-        max_features: int | None = None,
-        min_count: str | int | tuple[int, ...] = "auto",
-        per_class: bool = False,
-        keep_private: bool = False,
-        values: str = "presence",
-        idf: str | float = "auto",
-        normalize: str | None = "auto",
-        min_max: bool = False,
-        C: float | str = "auto",
-        alpha: float | str = "auto",
-        beta: float | str = "auto",
-        ratio: str = "damped",
-        fit_intercept: bool = True,
-        tol: float = 0.1,
-        word_vectors: WordVectors | str | None = "auto",
-        start_from: str | os.PathLike[str] | Model | None = None,
-        calibration: str | None = "layer",
-        scoring: str = "accuracy",
-        min_precision: float | None = None,
-        class_weight: dict[Any, float] | str | None = None,
-        random_state: Any = 0,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.algorithm = algorithm
-        self.language = language
-        self.stemmer = stemmer
-        self.tokenizer = tokenizer
-        self.markup = markup
-        self.lowercase = lowercase
-        self.keep_diacritics = keep_diacritics
-        self.negation = negation
-        self.negation_words = negation_words
-        self.ngram_range = ngram_range
-        self.prefixes = prefixes
-        self.second_half = second_half
-        self.max_features = max_features
-        self.min_count = min_count
-        self.per_class = per_class
-        self.keep_private = keep_private
-        self.values = values
-        self.idf = idf
-        self.normalize = normalize
-        self.min_max = min_max
-        self.C = C
-        self.alpha = alpha
-        self.beta = beta
-        self.ratio = ratio
-        self.fit_intercept = fit_intercept
-        self.tol = tol
-        self.word_vectors = word_vectors
-        self.start_from = start_from
-        self.calibration = calibration
-        self.scoring = scoring
-        self.min_precision = min_precision
-        self.class_weight = class_weight
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    @classmethod
-    def preset(cls, name: str, **overrides: Any) -> Self:
-        """A classifier with published settings: "serbmr-2c", "serbmr-3c", "weka" or "wang-manning".
-
-        Examples
-        --------
-        >>> import fastsent
-        >>> fastsent.Classifier.preset("serbmr-2c", algorithm="lr").ngram_range
-        (1, 3)
-        """
-        return cls(**PRESETS[one_of("preset", name, PRESETS)]).set_params(**overrides)
-
     def recipe(self, is_short: bool, classes: np.ndarray) -> Recipe:
         """The checked settings that apply once the features are counted."""
         return Recipe.of(self.get_params(deep=False), is_short, classes)
@@ -268,43 +165,5 @@ class Classifier(ClassifierMixin, TextEstimator):
             joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
             contents, linear = continuation.train(joined)
             vars(self).pop("coef_", None)  # no Vectorizer has the start's columns
-        self.model_, self.intercept_ = Model(contents), linear.intercept
-        self.classes_, self.language_ = contents.classes, corpus.text.language
-        chosen = self.model_.contents.about["training"]
-        self.settings_ = {"language": self.language_} | {name: chosen[name] for name in BY_LENGTH}
-        self._top_features = name_top_features(linear, corpus.counts, extractor, texts)
+        self._keep(contents, linear, corpus, texts)
         return self
-
-    def classify(self, texts: Texts, *, min_probability: float | None = None) -> np.ndarray:
-        """Each text's label, or None where the model knows too little or is not sure enough: `Model.classify`."""
-        return self._fitted().classify(texts, min_probability=min_probability, n_jobs=self.n_jobs)
-
-    def explain(self, text: str, label: Any = None) -> Explanation:
-        """The text's words and phrases with their contributions to the score: `Model.explain`."""
-        return self._fitted().explain(text, label)
-
-    def predict(self, X: Texts) -> np.ndarray:
-        """Each text's label. Unlike `classify`, it always answers."""
-        return self._fitted().predict(X, n_jobs=self.n_jobs)
-
-    def predict_proba(self, X: Texts) -> np.ndarray:
-        """Probabilities of shape (n_texts, n_classes), in the order of `classes_`."""
-        return self._fitted().probabilities(X, n_jobs=self.n_jobs)
-
-    def decision_function(self, X: Texts) -> np.ndarray:
-        """Scores: shape (n_texts, n_classes), or for two classes (n_texts,) for the second."""
-        return self._fitted().scores(X, n_jobs=self.n_jobs)
-
-    def top_features(self, n: int = 20) -> dict[Any, list[tuple[str, float]]]:
-        """For each class, up to `n` (at most 100) of the n-grams that speak most for it, with their weights."""
-        check_is_fitted(self)
-        n = whole("n", n, 1, MOST_TOP_FEATURES)
-        return {label: top[:n] for label, top in zip(self.classes_.tolist(), self._top_features, strict=True)}
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `model_` to a file that `fastsent.load` opens."""
-        self._fitted().save(path)
-
-    def _fitted(self) -> Model:
-        check_is_fitted(self)
-        return self.model_

@@ -11,6 +11,7 @@ from .blas import one_blas_thread
 from .held_out import HeldOut
 from .linear import LinearOptions
 from .linear_fit import LinearFit, Margins
+from .vector_fitting import VectorFit
 
 USUAL_SLOPE = {"nbsvm": 3.0, "svm": 3.0, "nblr": 1.5, "lr": 1.5, "mnb": 0.3}
 USUAL_VECTOR_WEIGHT = 4.0  # over the usual slope
@@ -42,9 +43,8 @@ class Layer(NamedTuple):
     def fold_into(self, fit: LinearFit) -> LinearFit:
         """A fit whose margins are this layer's scores. Only dense weights are ever mixed."""
         coef = fit.coef if self.mixing is None else np.einsum("jk,ji->ki", self.mixing, fit.coef)
-        vectors = fit.vectors and fit.vectors.times(
-            self.vector_weight * (1.0 if self.mixing is None else self.mixing)
-        )
+        vectors = fit.vectors and fit.vectors.times(self.vector_weight)
+        vectors = vectors and VectorFit(vectors.words, self.mix(vectors.directions), self.mix(vectors.pulls))
         return LinearFit(fit.weighting, coef, self.scores(Margins(fit.intercept)), vectors)
 
 

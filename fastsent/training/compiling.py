@@ -19,7 +19,7 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
     weighting, vectors, options = fit.linear.weighting, fit.linear.vectors, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
     settings["has_word_vectors"] = vectors is not None
-    rows, class_sizes = table_rows(fit.linear, corpus.counts), np.bincount(examples.codes)
+    rows, class_sizes = table_rows(fit.linear, corpus.counts), examples.class_sizes()
     return Contents(
         classes=classes,
         text=corpus.text,

@@ -49,9 +49,14 @@ def with_offsets(decision: Decision, measure: Measure, scores: np.ndarray, codes
     reached = np.array(
         [measure.of_counts(ClassCounts.of_codes(codes, each.codes(scores), n_classes)) for each in decisions]
     )
+    return decisions[best_trial(reached, np.abs(trials).sum(axis=1))]
+
+
+def best_trial(reached: np.ndarray, moves: np.ndarray) -> int:
+    """Of trials in a row, the one that reaches most beside its neighbours; of equals, the least move."""
     smoothed = np.convolve(np.pad(reached, len(SMOOTHING) // 2, "edge"), SMOOTHING, "valid")
     best = np.flatnonzero(smoothed >= smoothed.max() - 1e-12)
-    return decisions[best[np.abs(trials[best]).sum(axis=1).argmin()]]  # of equals, the least move
+    return int(best[moves[best].argmin()])
 
 
 def with_cut(decision: Decision, min_precision: float, scores: np.ndarray, codes: np.ndarray) -> Decision:

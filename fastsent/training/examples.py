@@ -37,9 +37,7 @@ class Corpus:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_words": {}}  # a worker finds them sooner than it could be sent them
 
-    def examples(
-        self, rows: np.ndarray, codes: np.ndarray, weights: np.ndarray, n_classes: int
-    ) -> "Examples":
+    def examples(self, rows: np.ndarray, codes: Any, weights: np.ndarray, n_classes: int) -> "Examples":
         """These rows, but for those of weight 0."""
         used = np.flatnonzero(weights)
         groups = group_copies(self.sketches, rows[used])
@@ -50,7 +48,7 @@ class Examples(NamedTuple):
     """Rows of a corpus with their classes and weights. No weight is 0, and every class has a row."""
 
     rows: np.ndarray
-    codes: np.ndarray
+    codes: Any  # each row's class; or, with several labels a text, a CSR indicator, in which a label may have no row
     weights: np.ndarray
     groups: np.ndarray  # the same number for copies of a text
     n_classes: int
@@ -62,11 +60,20 @@ class Examples(NamedTuple):
         return Examples(rows, codes, weights, groups, self.n_classes)
 
     @property
+    def is_multi_label(self) -> bool:
+        return self.codes.ndim == 2
+
+    @property
     def n_scores(self) -> int:
-        return 1 if self.n_classes == 2 else self.n_classes
+        return 1 if self.n_classes == 2 and not self.is_multi_label else self.n_classes
+
+    def class_sizes(self) -> np.ndarray:
+        return self.codes.sum(axis=0) if self.is_multi_label else np.bincount(self.codes)
 
     def targets(self) -> csr_array:
         """Shape (n_rows, n_scores): 1 where a score should be high."""
+        if self.is_multi_label:
+            return csr_array(self.codes, dtype=np.float32)
         n_rows = len(self.rows)
         ones = np.ones(n_rows, np.float32), self.codes, np.arange(n_rows + 1)
         return csr_array(ones, (n_rows, self.n_classes))[:, -self.n_scores :]

@@ -15,6 +15,9 @@ from .splitting import count_groups, deal_folds
 N_FOLDS = 5
 ENOUGH_TEXTS = 4000  # more would not change the calibration
 ENOUGH_WITH_MANY_CLASSES = 1000  # where each class costs a fit a fold
+MOST_TAG_MARGINS = 1_000_000  # with several labels a text, no further fold is taken past these
+FEWEST_TAGGED_TEXTS = 20  # on fewer, most labels would be held out whole
+NEVER = -1  # the fold of a text that is not held out
 MOST_ENTRIES = 5_000_000  # of a larger corpus, a sample of about this many is used
 
 
@@ -63,22 +66,18 @@ def _stacked(parts: list[Margins]) -> Margins:
 
 def folds_of(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
     """As many as hold out enough texts. A text's copies go where it goes, or it would look easy."""
-    codes, groups = examples.codes, examples.groups
-    n_groups = count_groups(codes, groups, examples.n_classes)
-    n_folds = int(min(N_FOLDS, np.sort(n_groups)[-2]))
-    if n_folds < 2:
-        return
-    # A class with fewer texts than folds is in every fold's training rows, and is never held out.
-    fold_of = deal_folds(codes, groups, n_folds, seed)
-    fold_of[np.isin(groups, groups[n_groups[codes] < n_folds])] = -1
-    share = sampled_share(corpus, examples)
-    wanted = ENOUGH_WITH_MANY_CLASSES if examples.n_classes > MOST_DENSE_SCORES else ENOUGH_TEXTS
-    for fold in range(n_folds):
+    fold_of = _deal_tagged(examples, seed) if examples.is_multi_label else _deal(examples, seed)
+    share, wanted = sampled_share(corpus, examples), ENOUGH_TEXTS
+    if examples.is_multi_label:
+        wanted = min(ENOUGH_TEXTS, MOST_TAG_MARGINS // examples.n_classes)
+    elif examples.n_classes > MOST_DENSE_SCORES:
+        wanted = ENOUGH_WITH_MANY_CLASSES
+    for fold in np.unique(fold_of[fold_of != NEVER]):
         kept, left_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-        if len(left_out) == 0 or len(np.unique(codes[kept])) < examples.n_classes:
-            continue
         if share < 1:
-            yield Fold(_sample(kept, codes, share), _sample(left_out, codes, ENOUGH_TEXTS / len(left_out)))
+            yield Fold(
+                _sample(kept, examples, share), _sample(left_out, examples, ENOUGH_TEXTS / len(left_out))
+            )
             return
         yield Fold(kept, left_out)
         wanted -= len(left_out)
@@ -86,8 +85,31 @@ def folds_of(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
             return
 
 
-def _sample(places: np.ndarray, codes: np.ndarray, share: float) -> np.ndarray:
+def _deal(examples: Examples, seed: int) -> np.ndarray:
+    """Each row's fold. Every fold's training rows have every class, so one with fewer texts than folds is in none."""
+    codes, groups = examples.codes, examples.groups
+    n_groups = count_groups(codes, groups, examples.n_classes)
+    n_folds = int(min(N_FOLDS, np.sort(n_groups)[-2]))
+    if n_folds < 2:
+        return np.full(len(codes), NEVER)
+    fold_of = deal_folds(codes, groups, n_folds, seed)
+    fold_of[np.isin(groups, groups[n_groups[codes] < n_folds])] = NEVER
+    for fold in range(n_folds):
+        if len(np.unique(codes[fold_of != fold])) < examples.n_classes:
+            fold_of[fold_of == fold] = NEVER
+    return fold_of
+
+
+def _deal_tagged(examples: Examples, seed: int) -> np.ndarray:
+    """Each row's fold. A label that a fold's training rows lack is simply not found there."""
+    if len(np.unique(examples.groups)) < FEWEST_TAGGED_TEXTS:
+        return np.full(len(examples.rows), NEVER)
+    return deal_folds(examples.codes, examples.groups, N_FOLDS, seed)
+
+
+def _sample(places: np.ndarray, examples: Examples, share: float) -> np.ndarray:
     """About this share of the places, with the first of each class."""
     chosen = np.random.default_rng(0).random(len(places)) < share
-    chosen[np.unique(codes[places], return_index=True)[1]] = True
+    if not examples.is_multi_label:
+        chosen[np.unique(examples.codes[places], return_index=True)[1]] = True
     return places[chosen]

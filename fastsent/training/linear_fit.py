@@ -16,7 +16,7 @@ class Margins(NamedTuple):
     of_ngrams: np.ndarray  # with the intercept
     of_vectors: np.ndarray | None = None
 
-    def total(self, vector_weight: float = 1.0) -> np.ndarray:
+    def total(self, vector_weight: float | np.ndarray = 1.0) -> np.ndarray:
         return self.of_ngrams if self.of_vectors is None else self.of_ngrams + vector_weight * self.of_vectors
 
 

@@ -13,6 +13,7 @@ from ..features.word_vectors import WordVectors
 from .deciding import measure_to_serve
 from .linear import LinearOptions
 from .measures import Measure
+from .tag_deciding import tag_measure_to_serve
 
 CALIBRATIONS = ("layer", "temperature", None)
 
@@ -33,21 +34,25 @@ class Recipe:
     calibration: str | None
     measure: Measure | None  # what the decision serves, if not accuracy
     min_precision: float | None
+    is_multi_label: bool
 
     @classmethod
-    def of(cls, parameters: Parameters, is_short: bool, classes: np.ndarray) -> "Recipe":
+    def of(
+        cls, parameters: Parameters, is_short: bool, classes: np.ndarray, is_multi_label: bool = False
+    ) -> "Recipe":
         """From a classifier's parameters as the user gave them."""
         candidates = tuple(
             Candidate(options_from(WeightingOptions, settled), options_from(LinearOptions, settled), vectors)
-            for settled in settle_candidates(parameters, is_short, len(classes))
+            for settled in settle_candidates(parameters, is_short, len(classes), is_multi_label)
             for vectors in dict.fromkeys([_checked_vectors(settled["word_vectors"]), None])
         )
         min_precision = parameters["min_precision"]
         return cls(
             candidates,
             one_of("calibration", parameters["calibration"], CALIBRATIONS),
-            measure_to_serve(parameters["scoring"], classes),
+            (tag_measure_to_serve if is_multi_label else measure_to_serve)(parameters["scoring"], classes),
             None if min_precision is None else fraction("min_precision", min_precision),
+            is_multi_label,
         )
 
     @property

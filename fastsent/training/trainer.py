@@ -1,7 +1,7 @@
 """The one trainer. `Classifier.fit` gives it one recipe, and cross-validation a whole grid."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from .fitting import fit_candidates
 from .held_out import HeldOut, hold_out, sampled_share
 from .linear_fit import LinearFit
 from .recipe import Candidate, Recipe
+from .tag_calibration import TagLayer, calibrate_tags
+from .tag_deciding import with_tag_cut, with_tag_offsets
 
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
 VECTORS_HEAD_START, VECTORS_COST_A_TEXT = 3.0, 0.002  # in log loss
@@ -24,7 +26,7 @@ class Plan(NamedTuple):
     """What the held-out texts say that a recipe should do."""
 
     candidate: Candidate
-    layer: Layer
+    layer: Layer | TagLayer
     decision: Decision
 
 
@@ -57,46 +59,52 @@ def _train_together(
         candidate for recipe in suited.values() if recipe.needs_held_out for candidate in recipe.candidates
     ]
     held_out = hold_out(tried, corpus, examples, recipes[0].seed)
-    plans = {recipe: _plan(suited[recipe], held_out) for recipe in recipes}
+    plans = {recipe: _plan(suited[recipe], held_out, examples.n_classes) for recipe in recipes}
     recipes_of = grouped(recipes, lambda recipe: plans[recipe].candidate)
     for candidate, linear in fit_candidates(recipes_of, corpus, examples):
         for recipe in recipes_of[candidate]:
             yield recipe, Fit(candidate, plans[recipe].layer.fold_into(linear), plans[recipe].decision)
 
 
-def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut]) -> Plan:
+def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut], n_classes: int) -> Plan:
     held_out = held_out if recipe.needs_held_out else {}  # another recipe may have asked for them
-    layers = {
-        each: calibrate(recipe.calibration, each.linear, held_out.get(each)) for each in recipe.candidates
-    }
-
-    def loss(candidate: Candidate) -> float:
-        """Few texts cannot show that vectors help, and they nearly always do; on many they must earn their rows."""
-        if candidate.word_vectors is None or candidate not in held_out:
-            return layers[candidate].loss
-        return (
-            layers[candidate].loss
-            - VECTORS_HEAD_START
-            + VECTORS_COST_A_TEXT * len(held_out[candidate].examples.rows)
-        )
-
-    candidate = min(layers, key=loss)
+    layers = {each: _calibrate(recipe, each, held_out.get(each), n_classes) for each in recipe.candidates}
+    candidate = min(layers, key=lambda each: layers[each].loss + _handicap(each, held_out.get(each)))
     return Plan(candidate, layers[candidate], _decide(recipe, layers[candidate], held_out.get(candidate)))
 
 
-def _decide(recipe: Recipe, layer: Layer, held_out: HeldOut | None) -> Decision:
+def _calibrate(
+    recipe: Recipe, candidate: Candidate, held_out: HeldOut | None, n_classes: int
+) -> Layer | TagLayer:
+    if recipe.is_multi_label:
+        return calibrate_tags(recipe.calibration, candidate.linear, held_out, n_classes)
+    return calibrate(recipe.calibration, candidate.linear, held_out)
+
+
+def _handicap(candidate: Candidate, held_out: HeldOut | None) -> float:
+    """Few texts cannot show that word vectors help, and they nearly always do; on many they must earn their rows."""
+    if candidate.word_vectors is None or held_out is None:
+        return 0.0
+    return VECTORS_COST_A_TEXT * len(held_out.examples.rows) - VECTORS_HEAD_START
+
+
+def _decide(recipe: Recipe, layer: Layer | TagLayer, held_out: HeldOut | None) -> Decision:
     if held_out is not None:
         return decide(recipe, layer.slope, layer.scores(held_out.margins), held_out.examples.codes)
     if recipe.min_precision is not None:
-        raise ValueError("min_precision needs held-out texts, so two classes need two distinct texts each.")
-    return Decision(layer.slope)
+        raise ValueError(
+            "min_precision is fitted on held-out texts, and there are too few distinct texts for that."
+        )
+    return Decision(layer.slope, is_multi_label=recipe.is_multi_label)
 
 
-def decide(recipe: Recipe, slope: float, scores: np.ndarray, codes: np.ndarray) -> Decision:
-    """The decision that the recipe asks for, from held-out texts' scores and classes."""
-    decision = Decision(slope)
+def decide(recipe: Recipe, slope: float, scores: np.ndarray, codes: Any) -> Decision:
+    """The decision that the recipe asks for, from held-out texts' scores and `Examples.codes`."""
+    decision = Decision(slope, is_multi_label=recipe.is_multi_label)
+    move, cut = (with_tag_offsets, with_tag_cut) if recipe.is_multi_label else (with_offsets, with_cut)
+    truth = codes.toarray() if recipe.is_multi_label else codes
     if recipe.measure is not None:
-        decision = with_offsets(decision, recipe.measure, scores, codes)
+        decision = move(decision, recipe.measure, scores, truth)
     if recipe.min_precision is not None:
-        decision = with_cut(decision, recipe.min_precision, scores, codes)
+        decision = cut(decision, recipe.min_precision, scores, truth)
     return decision

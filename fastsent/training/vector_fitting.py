@@ -29,9 +29,9 @@ class VectorFit(NamedTuple):
     directions: np.ndarray  # (n_dimensions, n_scores)
     pulls: np.ndarray  # (n_scores,)
 
-    def times(self, factor: float | np.ndarray) -> "VectorFit":
-        """With its scores multiplied by a number, or from the right by a matrix."""
-        return VectorFit(self.words, np.dot(self.directions, factor), np.dot(self.pulls, factor))
+    def times(self, factors: float | np.ndarray) -> "VectorFit":
+        """With its scores multiplied by a number, or each by its own."""
+        return VectorFit(self.words, self.directions * factors, self.pulls * factors)
 
     def weigh(self, vectors: np.ndarray) -> np.ndarray:
         """Shape (n_vectors, n_scores)."""

@@ -1,0 +1,90 @@
+"""With several labels a text: a sigmoid for each label over its held-out margins, folded into its weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import diags_array
+from scipy.special import expit
+
+from .blas import one_blas_thread
+from .calibration import FURTHEST_STEP, USUAL_SLOPE, USUAL_VECTOR_WEIGHT
+from .held_out import HeldOut
+from .linear import LinearOptions
+from .linear_fit import LinearFit, Margins
+
+# The priors' standard deviations, for what all labels share and for each label's own departure from that.
+SHARED_SPREADS = np.array([0.7, 0.8, 1.0])  # the log slope, the log weight of word vectors, and the shift
+OWN_SPREADS = np.array([0.2, 0.5, 0.5])
+
+
+class TagLayer(NamedTuple):
+    """A label's score is its log odds: ``slopes * (margins of n-grams + vector_weights * of vectors) + shifts``."""
+
+    slopes: np.ndarray
+    vector_weights: np.ndarray
+    shifts: np.ndarray
+    loss: float = np.inf  # on the held-out margins that it was fitted to
+
+    @property
+    def slope(self) -> float:
+        """For the `Decision`, which has one for all labels."""
+        return 1.0
+
+    def scores(self, margins: Margins) -> np.ndarray:
+        return self.slopes * margins.total(self.vector_weights) + self.shifts
+
+    def fold_into(self, fit: LinearFit) -> LinearFit:
+        """A fit whose margins are this layer's scores."""
+        vectors = fit.vectors and fit.vectors.times(self.slopes * self.vector_weights)
+        return LinearFit(
+            fit.weighting, diags_array(self.slopes) @ fit.coef, self.scores(Margins(fit.intercept)), vectors
+        )
+
+
+def calibrate_tags(
+    calibration: str | None, options: LinearOptions, held_out: HeldOut | None, n_labels: int
+) -> TagLayer:
+    slopes = np.full(n_labels, USUAL_SLOPE[options.algorithm])
+    usual = TagLayer(slopes, USUAL_VECTOR_WEIGHT / slopes, np.zeros(n_labels))
+    if held_out is None:
+        return usual
+    spreads = np.column_stack([SHARED_SPREADS, np.outer(OWN_SPREADS, np.ones(n_labels))])
+    if calibration != "layer" or not options.fit_intercept:
+        spreads[-1] = 0
+    return _fit_layer(usual, spreads, held_out)
+
+
+def _fit_layer(usual: TagLayer, spreads: np.ndarray, held_out: HeldOut) -> TagLayer:
+    """Maximise the posterior around the `usual` layer. A rare label has little say, and follows the others.
+
+    `spreads` has a row for each kind of parameter, and a column for what is shared and then one for each label.
+    """
+    margins, truth = held_out.margins, held_out.examples.codes.toarray()
+    weights = held_out.examples.weights / held_out.examples.weights.mean()
+
+    def layer_at(steps: np.ndarray) -> TagLayer:
+        moves = steps.reshape(spreads.shape) * spreads
+        log_slopes, log_vector_weights, shifts = moves[:, :1] + moves[:, 1:]
+        slopes = usual.slopes * np.exp(log_slopes)
+        return TagLayer(slopes, usual.vector_weights * np.exp(log_vector_weights), usual.shifts + shifts)
+
+    def loss_and_gradient(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        layer = layer_at(steps)
+        logits = layer.scores(margins)
+        errors = (expit(logits) - truth) * weights[:, None]
+        own = np.zeros((len(spreads), truth.shape[1]))
+        own[0] = np.einsum("ik,ik->k", errors, logits - layer.shifts)
+        if margins.of_vectors is not None:
+            own[1] = layer.slopes * layer.vector_weights * np.einsum("ik,ik->k", errors, margins.of_vectors)
+        own[2] = errors.sum(axis=0)
+        gradient = np.column_stack([own.sum(axis=1), own]) * spreads
+        loss = np.einsum("ik,i->", np.logaddexp(0, logits) - truth * logits, weights)
+        return (steps**2).sum() / 2 + loss, steps + gradient.ravel()
+
+    bounds = [(-FURTHEST_STEP, FURTHEST_STEP)] * spreads.size
+    with one_blas_thread():
+        best = minimize(
+            loss_and_gradient, np.zeros(spreads.size), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5
+        )
+    return layer_at(best.x)._replace(loss=float(best.fun))
