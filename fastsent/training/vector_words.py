@@ -10,12 +10,11 @@ from ..features.automatic import is_auto
 from ..features.counts import WORD, Counts, kinds_of
 from ..features.options import VALUES, TextOptions
 from ..features.weighting import as_matrix
-from ..features.word_vectors import WordVectors, bundled_vectors, keyed_vectors
+from ..features.word_vectors import POLARITY_DIMENSION, WordVectors, bundled_vectors, keyed_vectors
 
 # Each word is a row of the model, and these keep one of two classes under 4 MB. The commonest words go first.
 MOST_PLAIN, MOST_NEGATED = 110_000, 22_000
 MOST_WEIGHTS = 8_000_000  # so that with many classes there are fewer words
-POLARITY_DIMENSION = -2
 NEGATED_POLARITY = -0.5  # "not good" is still about what "good" is about, but is somewhat bad
 
 
