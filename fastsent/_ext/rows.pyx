@@ -8,6 +8,7 @@ from libc.string cimport memchr, memcpy
 cdef enum:
     QUOTE = 34
     APOSTROPHE = 39
+    STRIDE = 64
 
 
 cdef struct Cell:
@@ -57,18 +58,25 @@ cdef inline bint holds(Cell cell, uint8_t byte) noexcept nogil:
     return memchr(cell.start, byte, cell.size) != NULL
 
 
-cdef inline bint needs_quotes(Cell cell, bint between_tabs) noexcept nogil:
-    cdef uint8_t found = 0, byte
+cdef inline bint any_special(const uint8_t* text, Py_ssize_t size, bint between_tabs) noexcept nogil:
+    """A loop without an exit, which compilers vectorise."""
+    # A semicolon is the separator for half the world's spreadsheets.
+    cdef uint8_t comma = QUOTE if between_tabs else c',', semicolon = QUOTE if between_tabs else c';'
+    cdef uint8_t found = 0
     cdef Py_ssize_t i
-    if between_tabs:
-        for i in range(cell.size):
-            found |= (cell.start[i] <= c'\r') | (cell.start[i] == QUOTE)
-        return found
-    for i in range(cell.size):  # a semicolon is the separator for half the world's spreadsheets
-        byte = cell.start[i]
-        if byte == c',' or byte == QUOTE or byte == c';' or byte <= c'\r':
+    for i in range(size):
+        found |= (text[i] <= c'\r') | (text[i] == QUOTE) | (text[i] == comma) | (text[i] == semicolon)
+    return found
+
+
+cdef inline bint needs_quotes(Cell cell, bint between_tabs) noexcept nogil:
+    cdef Py_ssize_t stride
+    for stride in range(cell.size // STRIDE):
+        if any_special(cell.start + stride * STRIDE, STRIDE, between_tabs):
             return True
-    return False
+    if cell.size >= STRIDE:
+        return any_special(cell.start + cell.size - STRIDE, STRIDE, between_tabs)
+    return any_special(cell.start, cell.size, between_tabs)
 
 
 cdef inline bint may_be_blank(Cell cell) noexcept nogil:

@@ -19,7 +19,7 @@ from .._wording import argument
 from ._arrays import is_valid_utf8
 from ._compression import ending, unpacked
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 20
 SAMPLE_BYTES = 256 << 10
 RECORD_LIMIT = 64 << 20
 COLUMN_LIMIT = 16_384  # as in Excel
@@ -140,11 +140,21 @@ class Source:
         self._chunks = self._in_utf8()
         self._ahead: deque[bytes] = deque()
 
+    def _next_size(self) -> int:
+        """In a plain file a read ends with a line, so that no block is copied to join it to the one before."""
+        if not self.size or self._stream is not self._file:
+            return BLOCK_BYTES
+        start = self._file.tell()
+        self._file.seek(start + BLOCK_BYTES - 1)
+        rest_of_line = self._file.readline(BLOCK_BYTES)
+        self._file.seek(start)
+        return BLOCK_BYTES - 1 + max(len(rest_of_line), 1)
+
     def _read(self) -> bytes:
         """A block's worth of bytes, or less when a pipe pauses, so that its lines are answered meanwhile."""
         is_typed = self._file.isatty()
         if self.size or self._stream is not self._file or (os.name == "nt" and not is_typed):
-            data = self._stream.read(BLOCK_BYTES)
+            data = self._stream.read(self._next_size())
             self.progress = self._file.tell() / self.size if self.size else None
             return data
         parts, size = [], 0
@@ -204,7 +214,8 @@ class Source:
         line, rest = 1, bytearray()
         for chunk in self.chunks():
             if end := chunk.rfind(b"\n") + 1:
-                block, rest = b"".join([rest, memoryview(chunk)[:end]]), bytearray(chunk[end:])
+                block = b"".join([rest, memoryview(chunk)[:end]]) if rest else chunk[:end]
+                rest = bytearray(chunk[end:])
                 check_utf8(block, line)
                 yield line, block
                 line += count_lines(block)

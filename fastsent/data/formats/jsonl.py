@@ -83,13 +83,23 @@ def _quoted(texts: pa.Array) -> pa.Array:
     return pc.coalesce(pc.binary_join_element_wise(quote, texts, quote, nothing), null)
 
 
+def _numbers(column: pa.Array) -> pa.Array:
+    nothing, point, null = strings(["", ".0", "null"])
+    if pa.types.is_integer(column.type):
+        return pc.coalesce(as_text(column), null)
+    texts = as_text(column := column.cast(pa.float64()))
+    looks_whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))  # it would be read as an integer
+    texts = pc.binary_join_element_wise(texts, pc.if_else(looks_whole, point, nothing), nothing)
+    return pc.coalesce(pc.if_else(pc.is_finite(column), texts, null), null)
+
+
 def _as_json(column: pa.Array) -> pa.Array:
     if column.type == pa.json_():  # parsed again, since it may run over several lines
         return _each_encoded(None if value is None else json.loads(value) for value in column.to_pylist())
     if pa.types.is_temporal(column.type) or is_text(column.type):
         return _quoted(as_text(column))
     if is_number(column.type):
-        return strings(_encode(jsonable(column.to_pylist()))[1:-1].split(", "))  # one call for all
+        return _numbers(column)
     return _each_encoded(jsonable(column.to_pylist()))
 
 
