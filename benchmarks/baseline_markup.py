@@ -20,7 +20,7 @@ ENTITY = re.compile(rf"#(?:[xX]([0-9a-fA-F]{{1,8}})|([0-9]{{1,8}}));|({WORD}{{1,
 COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 TAG = re.compile(
     rf"""<(?P<opening>[/!?]?)(?P<name>[A-Za-z](?:{WORD}|[:-])*+)(?=[{BLANK}/>])"""
-    r"""(?P<rest>(?:(?P<quoted>="[^<"]*"|='[^<']*')|=(?!["'])|[^<>=])*+)>"""
+    r"""(?P<rest>(?:="[^<"]*"|='[^<']*'|=(?!["'])|[^<>=])*+)>"""
 )
 FILLER = re.compile(rf"[{BLANK}*_#[]")
 HOST = re.compile(rf"(?:{NAME}-*+(?:\.(?={NAME}))?)*+")
@@ -97,7 +97,7 @@ class Reader:
         if kind:
             is_tag = "=" in tag["rest"] or not has_words
         elif has_words:
-            is_tag = tag["quoted"] or tag[0].lower().startswith("<!doctype")
+            is_tag = re.search("=[\"']", tag["rest"]) or tag[0].lower().startswith("<!doctype")
         else:
             is_tag = tag["opening"] == "/" or tag["rest"].endswith("/")
         return (kind or names.SPACED, tag.end()) if is_tag else (None, None)

@@ -3,11 +3,11 @@
 # There are eight kinds of sign, a bit each. Three tables say which kinds allow a character's low four bits,
 # its high four bits, and the high four bits of the character after it. That admits a few characters that
 # are no sign, which the reader then passes over.
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from .batch cimport Text
+from .batch cimport UCS2, UCS4, Text
 from .common cimport AVX2
-from .normalise cimport character_at, width_of
+from .normalise cimport width_of
 from .syntax cimport is_cyrillic
 
 
@@ -18,15 +18,25 @@ cdef enum:
     CYRILLIC = 0x80
 
 
+ctypedef fused unit:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
 cdef struct Signs:
     uint8_t by_low[16]
     uint8_t by_high[16]
     uint8_t by_next[16]
+    # The same by whole bytes.
+    uint8_t as_first[256]
+    uint8_t as_second[256]
 
 
 cdef inline int prepare_signs(Signs* signs) except -1:
     cdef uint8_t byte
-    anything, letters, cyrillic = bytes(range(256)), b"ABCDEFGHIJKLMNOPQRSTUVWXYZaz", bytes([CYRILLIC])
+    anything, cyrillic = bytes(range(256)), bytes([CYRILLIC])
+    letters = anything[ord("A"):ord("z") + 1]
     kinds = [
         (b"#&*", anything),
         (b"<", anything),
@@ -43,6 +53,9 @@ cdef inline int prepare_signs(Signs* signs) except -1:
             signs.by_high[byte >> 4] |= 1 << kind
         for byte in seconds:
             signs.by_next[byte >> 4] |= 1 << kind
+    for byte in anything:
+        signs.as_first[byte] = signs.by_low[byte & 15] & signs.by_high[byte >> 4]
+        signs.as_second[byte] = signs.by_next[byte >> 4]
     return 0
 
 
@@ -52,13 +65,29 @@ cdef inline uint8_t outline(uint32_t character) noexcept nogil:
 
 cdef inline Py_ssize_t next_sign(const Signs* signs, int level, const Text* text, Py_ssize_t at) noexcept nogil:
     """The first sign from `at` on, or the text's length."""
-    cdef uint8_t byte, following
     if level >= AVX2:
         return next_sign_avx2(<const uint8_t*>text.data, width_of(text), at, text.length, signs.by_low)
-    following = outline(character_at(text, at))
-    while at < text.length:
-        byte, following = following, outline(character_at(text, at + 1))
-        if signs.by_low[byte & 15] & signs.by_high[byte >> 4] & signs.by_next[following >> 4]:
-            return at
-        at += 1
-    return text.length
+    if text.storage == UCS2:
+        return next_sign_among(signs, <const uint16_t*>text.data, at, text.length)
+    if text.storage == UCS4:
+        return next_sign_among(signs, <const uint32_t*>text.data, at, text.length)
+    return next_sign_among(signs, <const uint8_t*>text.data, at, text.length)
+
+
+cdef inline Py_ssize_t next_sign_among(
+    const Signs* signs, const unit* text, Py_ssize_t at, Py_ssize_t length
+) noexcept nogil:
+    """The portable path."""
+    cdef uint8_t kinds
+    cdef Py_ssize_t i
+    while at + 8 < length:
+        kinds = 0
+        for i in range(8):
+            kinds |= signs.as_first[outline(text[at + i])] & signs.as_second[outline(text[at + i + 1])]
+        if kinds:
+            break
+        at += 8
+    for i in range(at, length):
+        if signs.as_first[outline(text[i])] & signs.as_second[outline(text[i + 1]) if i + 1 < length else 0]:
+            return i
+    return length

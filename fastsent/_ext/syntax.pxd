@@ -56,8 +56,8 @@ cdef bint is_meant_as_cyrillic(Syntax syntax, const Text* text, Span word) noexc
 cdef extern from "Python.h" nogil:
     bint is_alphanumeric "Py_UNICODE_ISALNUM"(uint32_t character)
     bint is_letter "Py_UNICODE_ISALPHA"(uint32_t character)
-    bint is_upper "Py_UNICODE_ISUPPER"(uint32_t character)
-    bint is_lower "Py_UNICODE_ISLOWER"(uint32_t character)
+    bint is_unicode_upper "Py_UNICODE_ISUPPER"(uint32_t character)
+    bint is_unicode_lower "Py_UNICODE_ISLOWER"(uint32_t character)
 
 
 cdef inline bint is_digit(uint32_t character) noexcept nogil:
@@ -66,6 +66,14 @@ cdef inline bint is_digit(uint32_t character) noexcept nogil:
 
 cdef inline bint is_ascii_letter(uint32_t character) noexcept nogil:
     return c"a" <= character | 32 <= c"z"
+
+
+cdef inline bint is_upper(uint32_t character) noexcept nogil:
+    return c"A" <= character <= c"Z" or character >= 128 and is_unicode_upper(character)
+
+
+cdef inline bint is_lower(uint32_t character) noexcept nogil:
+    return c"a" <= character <= c"z" or character >= 128 and is_unicode_lower(character)
 
 
 cdef inline bint is_cyrillic(uint32_t character) noexcept nogil:

@@ -11,6 +11,8 @@ cdef enum:
     LONGEST_NAME = 32  # of an entity
     LONGEST_DOMAIN = 4
 
+cdef Link NO_LINK  # all zeros
+
 
 @cython.final
 cdef class Syntax:
@@ -229,11 +231,15 @@ cdef bint has_dot(const Text* text, Span span) noexcept nogil:
     return False
 
 
-cdef Span named_host(const Text* text, Span host) noexcept nogil:
-    """Without its www; or nothing, for a name such as localhost."""
+cdef Link linked(const Text* text, Span whole, Span host) noexcept nogil:
+    """The host loses its www, and is empty if it is a bare name such as localhost."""
+    cdef Link link
     if host.end - host.start > 4 and reads(text, host.start, b"www."):
         host.start += 4
-    return host if has_dot(text, host) else Span(0, 0)
+    if not has_dot(text, host):
+        host.end = host.start
+    link.whole, link.host = whole, host
+    return link
 
 
 cdef Py_ssize_t scheme_length(const Text* text, Py_ssize_t start) noexcept nogil:
@@ -245,21 +251,20 @@ cdef Py_ssize_t scheme_length(const Text* text, Py_ssize_t start) noexcept nogil
 cdef Link link_at(Syntax syntax, const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil:
     """The sign is the last slash of http://, the dot of www., or the dot before a known domain."""
     cdef Py_ssize_t start
-    cdef Link nothing = Link(Span(0, 0), Span(0, 0))
     if not in_name(character_at(text, at + 1)):
-        return nothing
+        return NO_LINK
     if character_at(text, at) == c"/":
         if character_at(text, at - 1) == c"/":
             for start in range(max(floor, at - 7), at - 4):
                 if start + scheme_length(text, start) == at + 1:
                     return link_from(text, start, at + 1)
-        return nothing
+        return NO_LINK
     if at - 3 >= floor and reads(text, at - 3, b"www") and not in_name(character_at(text, at - 4)):
         return link_from(text, at - 3, at - 3)
     if not is_before_domain(syntax, text, at):
-        return nothing
+        return NO_LINK
     start = start_of_name(text, at, floor, b".-")
-    return link_from(text, start, start) if start < at else nothing
+    return link_from(text, start, start) if start < at else NO_LINK
 
 
 cdef bint is_before_domain(Syntax syntax, const Text* text, Py_ssize_t dot) noexcept nogil:
@@ -282,7 +287,7 @@ cdef Link link_from(const Text* text, Py_ssize_t start, Py_ssize_t host_start) n
             end += 1
         while is_among(character_at(text, end - 1), b".,;:!?'*_~()]"):
             end -= 1
-    return Link(Span(start, end), named_host(text, host))
+    return linked(text, Span(start, end), host)
 
 
 cdef inline bint in_path(uint32_t character) noexcept nogil:
@@ -322,9 +327,9 @@ cdef Link target_of_label(const Text* text, Py_ssize_t at) noexcept nogil:
             is_link |= is_among(character_at(text, end), b"./")
             end += 1
     if not is_link or character_at(text, end) != c")":
-        return Link(Span(0, 0), Span(0, 0))
+        return NO_LINK
     cdef Span host = host_from(text, start + 2 + scheme_length(text, start + 2))
-    return Link(Span(start, end + 1), named_host(text, host))
+    return linked(text, Span(start, end + 1), host)
 
 
 cdef Py_ssize_t end_of_run(const Text* text, Py_ssize_t at) noexcept nogil:

@@ -17,12 +17,13 @@ class Names(NamedTuple):
 
     packed: bytes
     bounds: np.ndarray
-    late: np.ndarray
+    in_second_half: np.ndarray
 
     def to_list(self) -> list[str]:
+        names = (self.packed[start:end].decode(errors="replace") for start, end in self.bounds.tolist())
         return [
-            self.packed[start:end].decode(errors="replace") + " [2nd half]" * late
-            for (start, end), late in zip(self.bounds.tolist(), self.late.tolist(), strict=True)
+            f"{name} [2nd half]" if in_second_half else name
+            for name, in_second_half in zip(names, self.in_second_half.tolist(), strict=True)
         ]
 
 

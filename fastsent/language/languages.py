@@ -18,8 +18,10 @@ class Language:
     Parameters
     ----------
     name : str
+        Shown in a model's description.
     negations : iterable of str, default=()
-        Words that negate what follows. One that starts with a hyphen, as "-n't" does, is an ending.
+        Words that negate what follows, matched before stemming. One that starts with a hyphen, as "-n't"
+        does, is an ending.
     contrasts : iterable of str, default=()
         Words that open a contrasting clause, as "but" does. A negation ends at them.
     letters : dict, default=None
@@ -27,6 +29,7 @@ class Language:
     diacritics : dict, default=None
         Further respellings, left out with ``keep_diacritics=True``.
     stemmer : str or Stemmer, default=None
+        What ``stemmer="auto"`` stands for.
 
     Examples
     --------

@@ -213,7 +213,7 @@ def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
                 places = []
                 for barred, context in contexts:
                     spelled = pattern(context)
-                    if needed := bool(barred) + before:
+                    if needed := before + (1 if barred else 0):  # letters before the context
                         needed += len(spelled.decode(errors="replace"))
                     places.append(Place(spelled, barred.encode(), min(255, max(shortest, needed))))
                 groups.append(Group(number, places, cuts, added, shortest_word, bool(needs_vowel)))
