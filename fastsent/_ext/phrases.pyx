@@ -50,7 +50,7 @@ cdef class Spellings(Tracer):
                 return self.walk(text)
         return 0
 
-    cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
+    cdef int found(self, uint64_t key, int order, int letters, bint in_second_half) except -1:
         cdef Py_ssize_t column = self.wanted_column(key), first = self.tokens[order - 1], start = first
         cdef int i
         if column < 0:

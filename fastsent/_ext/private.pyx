@@ -6,9 +6,9 @@ A text is judged in chunks: the stretches between its spaces.
 import numpy as np
 
 cimport cython
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.stdlib cimport free
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcmp, memset
 
 from .common cimport reserve
 from .generator cimport BLOCK
@@ -33,11 +33,13 @@ cdef class PrivateFeatures:
 
     def rows_and_keys(self):
         """For each occurrence, the number of its text and its feature's key."""
-        findings = np.empty((self.n_findings, 2), np.uint64)
-        cdef uint64_t[:, ::1] view = findings
-        if self.n_findings:
-            memcpy(&view[0, 0], self.findings.data, self.n_findings * sizeof(Finding))
-        return findings[:, 0].astype(np.int64), findings[:, 1].copy()
+        cdef const Finding* findings = <const Finding*>self.findings.data
+        cdef int32_t[::1] rows = np.empty(self.n_findings, np.int32)
+        cdef uint64_t[::1] keys = np.empty(self.n_findings, np.uint64)
+        cdef Py_ssize_t i
+        for i in range(self.n_findings):
+            rows[i], keys[i] = findings[i].row, findings[i].key
+        return np.asarray(rows), np.asarray(keys)
 
     cdef int find_in(self, Generator generator) except -1 nogil:
         """Add those of the text that the generator has just counted."""

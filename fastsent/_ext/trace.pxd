@@ -10,5 +10,5 @@ cdef class Tracer:
     cdef Py_ssize_t tokens[LONGEST_NGRAM]  # the latest first
     cdef uint64_t keys[LONGEST_NGRAM]
 
-    cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1
+    cdef int found(self, uint64_t key, int order, int letters, bint in_second_half) except -1
     cdef int walk(self, const Text* text) except -1

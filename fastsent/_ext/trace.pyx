@@ -12,7 +12,7 @@ from .vocabulary cimport Slot, Vocabulary
 cdef class Tracer:
     """Calls `found` for every occurrence of a feature, with the token that it ends at."""
 
-    cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
+    cdef int found(self, uint64_t key, int order, int letters, bint in_second_half) except -1:
         """`letters` is 0 unless the feature is a prefix."""
         return 0
 
@@ -39,22 +39,22 @@ cdef class Tracer:
 cdef class Locator(Tracer):
     cdef list occurrences
 
-    cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
+    cdef int found(self, uint64_t key, int order, int letters, bint in_second_half) except -1:
         cdef Generator generator = self.generator
         start = generator.normaliser.piece_at(generator.splitter.starts[self.tokens[order - 1]]).start
         end = generator.normaliser.piece_at(generator.splitter.ends[self.tokens[0]] - 1).end
-        self.occurrences.append((key, start, end, is_late))
+        self.occurrences.append((key, start, end, in_second_half))
         return 0
 
 
 def locate_features(Generator generator, Batch batch):
-    """For a batch of one text: each occurrence's key, start and end in the text, and whether it is late."""
+    """For a batch of one text: each occurrence's key, start and end in the text, and if it is in the second half."""
     cdef Locator locator = Locator()
     locator.generator, locator.occurrences = generator, []
     generator.normaliser.trace(&batch.texts[0])
     locator.walk(&batch.texts[0])
-    keys, starts, ends, are_late = np.array(locator.occurrences, np.uint64).reshape(-1, 4).T
-    return keys, starts.astype(np.int64), ends.astype(np.int64), are_late.astype(bool)
+    keys, starts, ends, are_in_second_half = np.array(locator.occurrences, np.uint64).reshape(-1, 4).T
+    return keys, starts.astype(np.int64), ends.astype(np.int64), are_in_second_half.astype(bool)
 
 
 cdef class Namer(Tracer):
@@ -62,7 +62,7 @@ cdef class Namer(Tracer):
     cdef int64_t[:, ::1] bounds
     cdef bytearray names
 
-    cdef int found(self, uint64_t key, int order, int letters, bint is_late) except -1:
+    cdef int found(self, uint64_t key, int order, int letters, bint in_second_half) except -1:
         cdef Slot* slot = self.vocabulary.find(key)
         cdef Py_ssize_t start = len(self.names)
         cdef int i

@@ -14,7 +14,7 @@ from .generator cimport Generator
 from .private cimport PrivateFeatures
 from .tally cimport Feature, Tally, add, late_count, make_room, restart, whole_count
 
-cdef uint64_t LATE = 1ULL << LATE_BIT
+cdef uint64_t SECOND_HALF = 1ULL << LATE_BIT
 
 
 @cython.final
@@ -25,7 +25,7 @@ cdef class Vocabulary:
         cdef Py_ssize_t i, n_keys = 0 if keys is None else keys.shape[0]
         allow_for(self, n_keys)
         for i in range(n_keys):
-            add_column(self, self.find(keys[i] & ~LATE), keys[i])
+            add_column(self, self.find(keys[i] & ~SECOND_HALF), keys[i])
 
     def __dealloc__(self):
         free(self.key_buffer.data)
@@ -34,7 +34,7 @@ cdef class Vocabulary:
         return Vocabulary, (self.keys(),)
 
     def keys(self):
-        """Each column's key; a second-half column has the LATE bit set."""
+        """Each column's key; a second-half column has the SECOND_HALF bit set."""
         keys = np.empty(self.size, np.uint64)
         cdef uint64_t[::1] view = keys
         if self.size:
@@ -87,7 +87,7 @@ cdef int grow(Vocabulary self, size_t needed) except -1:
 
 cdef inline void add_column(Vocabulary self, Slot* slot, uint64_t key) noexcept nogil:
     self.n_taken += slot.key == 0
-    slot.key = key & ~LATE
+    slot.key = key & ~SECOND_HALF
     (<uint64_t*>self.key_buffer.data)[self.size] = key
     self.size += 1
     slot.columns[key >> LATE_BIT & 1] = self.size
@@ -101,7 +101,7 @@ cdef struct Cell:
 cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Cell* out) except -1 nogil:
     cdef const Feature* features = generator.tally.features
     cdef Py_ssize_t i, n = 0, n_features = generator.tally.size
-    cdef uint32_t late
+    cdef uint32_t in_second_half
     cdef Slot* slot
     if grows:
         allow_for(self, n_features)
@@ -111,28 +111,28 @@ cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Ce
         if i + 32 < n_features:
             prefetch(&self.slots[features[i + 32].key >> 32 & self.mask])
         slot = self.find(features[i].key)
-        late = late_count(features[i].counts)
+        in_second_half = late_count(features[i].counts)
         if grows:
             if slot.columns[0] == 0:
                 add_column(self, slot, features[i].key)
-            if (late != 0) & (slot.columns[1] == 0):
-                add_column(self, slot, features[i].key | LATE)
+            if (in_second_half != 0) & (slot.columns[1] == 0):
+                add_column(self, slot, features[i].key | SECOND_HALF)
         out[n] = Cell(slot.columns[0] - 1, whole_count(features[i].counts))
         n += slot.columns[0] != 0
-        out[n] = Cell(slot.columns[1] - 1, late)
-        n += (late != 0) & (slot.columns[1] != 0)
+        out[n] = Cell(slot.columns[1] - 1, in_second_half)
+        n += (in_second_half != 0) & (slot.columns[1] != 0)
     return n
 
 
 cdef Py_ssize_t hash_row(Generator generator, uint64_t n_columns, Cell* out) except -1 nogil:
     """Features that share a column are added up, by tallying them again with the column as the key."""
     cdef Tally* tally = &generator.tally
-    cdef Py_ssize_t i, late, n = 0
+    cdef Py_ssize_t i, half, n = 0
     cdef uint64_t key, counts
     for i in range(tally.size):
-        for late in range(2):
-            counts = tally.features[i].counts >> 32 * late
-            key = tally.features[i].key | late << LATE_BIT
+        for half in range(2):
+            counts = tally.features[i].counts >> 32 * half
+            key = tally.features[i].key | half << LATE_BIT
             out[n] = Cell((mix(key) >> 32) * n_columns >> 32, whole_count(counts))
             n += counts != 0
     restart(tally)

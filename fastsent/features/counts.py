@@ -14,7 +14,7 @@ from .extractor import Extractor
 
 # The key layout of fastsent/_ext/common.pxd. An n-gram's kind is n.
 KIND_SHIFT, WORD, PREFIX, PUNCTUATION = 28, 1, 6, 7
-LATE = np.uint64(1 << 31)
+SECOND_HALF = np.uint64(1 << 31)
 MOST_ENTRIES = 2**31 - 1
 N_SAMPLED = 200
 
@@ -30,7 +30,7 @@ class Counts(NamedTuple):
     columns: np.ndarray
     counts: np.ndarray
     keys: np.ndarray
-    private: np.ndarray = np.empty((0, 2), np.int64)
+    private: np.ndarray = np.empty((0, 2), np.int32)
 
 
 def join_rows(
@@ -123,5 +123,5 @@ def kinds_of(keys: np.ndarray) -> np.ndarray:
     return (keys >> np.uint64(KIND_SHIFT)).astype(np.uint8) & 7
 
 
-def are_late(keys: np.ndarray) -> np.ndarray:
-    return keys & LATE != 0
+def are_in_second_half(keys: np.ndarray) -> np.ndarray:
+    return keys & SECOND_HALF != 0

@@ -80,8 +80,9 @@ def _word_traits(options: TextOptions) -> dict[str, int]:
     if options.negation == 0:
         return {}
     traits = dict.fromkeys(options.contrasts, ENDS_SCOPE) | dict.fromkeys(options.negations, NEGATES)
-    forms = [str] if options.lowercase else [str, str.capitalize, str.upper]
-    return {form(word): trait for word, trait in traits.items() for form in forms}
+    if options.lowercase:
+        return traits
+    return {form: trait for word, trait in traits.items() for form in (word, word.capitalize(), word.upper())}
 
 
 extractor_of = lru_cache(maxsize=4)(Extractor)

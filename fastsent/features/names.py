@@ -8,7 +8,7 @@ import numpy as np
 from .._batches import batches
 from .._ext.trace import name_features
 from .._ext.vocabulary import Vocabulary
-from .counts import Counts, are_late
+from .counts import Counts, are_in_second_half
 from .extractor import Extractor
 
 
@@ -39,4 +39,4 @@ def name_keys(extractor: Extractor, texts: Sequence[Any], keys: np.ndarray, rows
     vocabulary, packed, bounds = Vocabulary(keys), bytearray(), np.zeros((len(keys), 2), np.int64)
     for batch in batches([texts[row] for row in np.unique(rows)]):
         extractor.run(name_features, batch, vocabulary, packed, bounds)
-    return Names(bytes(packed), bounds, are_late(keys))
+    return Names(bytes(packed), bounds, are_in_second_half(keys))

@@ -103,8 +103,10 @@ class TextOptions:
             raise ValueError(f"it lacks the text option {missing[0]!r}")
         if unknown := sorted(saved.keys() - {option.name for option in fields(cls)}):
             raise ValueError(f"it has the text option {unknown[0]!r}, which only a later fastsent could know")
-        stemmer = None if saved["stemmer"] is None else Stemmer(**saved["stemmer"])
-        return cls(**saved | {"stemmer": stemmer})
+        options: dict[str, Any] = dict(
+            saved, stemmer=None if saved["stemmer"] is None else Stemmer(**saved["stemmer"])
+        )
+        return cls(**options)
 
 
 def _whole_numbers(values: Any, highest: int) -> tuple[int, ...] | None:

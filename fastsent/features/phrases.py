@@ -8,7 +8,7 @@ import numpy as np
 from .._batches import Texts, batches
 from .._ext.phrases import Spellings, collect_spellings
 from ..language.function_words import are_function_words
-from .counts import LATE
+from .counts import SECOND_HALF
 from .extractor import Extractor
 from .options import TextOptions
 
@@ -21,7 +21,7 @@ def written_phrases(extractor: Extractor, texts: Texts, keys: np.ndarray) -> lis
     A negated one starts at its negation word, so two keys may have the same phrase. It is None for a key
     that no text has, one that holds punctuation or a placeholder, and one of function words alone.
     """
-    distinct, which = np.unique(keys & ~LATE, return_inverse=True)
+    distinct, which = np.unique(keys & ~SECOND_HALF, return_inverse=True)
     collected = Spellings(distinct, N_TEXTS_PER_PHRASE)
     for batch in batches(texts):
         extractor.run(collect_spellings, batch, collected)

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from .._checks import flag, fraction, is_whole, one_of, whole, wrong
 from .._ext.sparse import sum_columns, survey_columns, weigh_rows
-from .counts import PREFIX, Counts, are_late, check_entries, kinds_of, private_columns
+from .counts import PREFIX, Counts, are_in_second_half, check_entries, kinds_of, private_columns
 from .options import LONGEST_NGRAM, VALUES
 
 FEWEST_TEXTS_IF_PRIVATE = 3  # two may be one message, sent twice or quoted
@@ -124,7 +124,7 @@ def fit_weighting(
         raise NoFeaturesError
     terms = np.ones((len(columns), 2), np.float32)
     weighting = Weighting(columns, totals[kept], terms, options.values, options.normalize is not None)
-    factors, in_second_half = weighting.factors, are_late(counts.keys[columns])
+    factors, in_second_half = weighting.factors, are_in_second_half(counts.keys[columns])
     if options.idf:
         factors[:] = np.log(len(rows) / n_rows[kept]) ** options.idf
     weighting.norms[:] = np.where(in_second_half, 0, factors**2)

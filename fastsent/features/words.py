@@ -1,6 +1,7 @@
 """Corpus statistics in words: tokens other than punctuation, lower-cased, in Latin script, unstemmed."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,13 @@ from .options import TextOptions
 
 
 def _extractor() -> Extractor:
-    plain = {"tokenizer": "fastsent", "lowercase": True, "negation": 0, "prefixes": (), "second_half": False}
+    plain: dict[str, Any] = {
+        "tokenizer": "fastsent",
+        "lowercase": True,
+        "negation": 0,
+        "prefixes": (),
+        "second_half": False,
+    }
     return extractor_of(
         TextOptions.of(LANGUAGES["serbian"], None, keep_diacritics=True, ngram_range=(1, 1), **plain)
     )

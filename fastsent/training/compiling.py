@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._ext.sparse import survey_columns
-from ..features.counts import LATE, Counts, are_late
+from ..features.counts import SECOND_HALF, Counts, are_in_second_half
 from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
@@ -77,8 +77,8 @@ def _spread(weights: np.ndarray | csr_array, places: np.ndarray, shape: tuple[in
 def _ngram_rows(fit: LinearFit, counts: Counts) -> TableRows:
     """A second-half column shares its twin's row. The twin is always kept, being at least as frequent."""
     keys, factors = counts.keys[fit.weighting.columns], fit.weighting.factors
-    in_second_half = are_late(keys)
-    row_keys, row_of = np.unique(keys & ~LATE, return_inverse=True)
+    in_second_half = are_in_second_half(keys)
+    row_keys, row_of = np.unique(keys & ~SECOND_HALF, return_inverse=True)
     norms = np.zeros(len(row_keys), np.float32)
     norms[row_of[~in_second_half]] = fit.weighting.norms[~in_second_half]
     n_scores = len(fit.intercept)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array, csr_matrix, vstack
 
-from ..features.counts import LATE, WORD, Counts, kinds_of
+from ..features.counts import SECOND_HALF, WORD, Counts, kinds_of
 from ..features.weighting import Weighting, WeightingOptions, fit_weighting
 from ..features.word_vectors import KeyedVectors, WordVectors, keyed_vectors
 from ..scoring.contents import Contents, Evidence
@@ -148,7 +148,7 @@ def _weightiest(keys: np.ndarray, matrix: csr_matrix, weights: np.ndarray, n_row
     A word that weighs nothing still tells the model that it knows the text's language.
     """
     effects = np.bincount(matrix.indices, matrix.data**2, len(keys)) * (weights**2).sum(axis=1)
-    row_keys, row_of = np.unique(keys & ~LATE, return_inverse=True)
+    row_keys, row_of = np.unique(keys & ~SECOND_HALF, return_inverse=True)
     order = np.lexsort([-np.bincount(row_of, effects), kinds_of(row_keys) != WORD])
     is_kept = np.zeros(len(row_keys), bool)
     is_kept[order[:n_rows]] = True

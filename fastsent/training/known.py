@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._ext.sparse import sum_marked
-from ..features.counts import are_late, kinds_of
+from ..features.counts import are_in_second_half, kinds_of
 from ..features.weighting import Weighting, WeightingOptions
 from .examples import Corpus, Examples
 
@@ -38,7 +38,7 @@ def shares_reached(
 ) -> np.ndarray:
     """For a sample of the training texts, the highest share at which each would be judged had it been left out."""
     counts, shortest = corpus.counts, corpus.text.ngram_range[0]
-    is_word = (kinds_of(counts.keys) == shortest) & ~are_late(counts.keys)
+    is_word = (kinds_of(counts.keys) == shortest) & ~are_in_second_half(counts.keys)
     spare = np.zeros(len(counts.keys), np.int64)  # the occurrences that a word could lose and still be kept
     spare[weighting.columns] = weighting.totals - options.min_count[shortest - 1]
     if other_keys is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from .._ext.sparse import weigh_rows
-from ..features.counts import LATE, Counts, are_late
+from ..features.counts import SECOND_HALF, Counts, are_in_second_half
 from ..features.options import VALUES
 from ..scoring.contents import Contents
 from ..scoring.table import MOST_DENSE_SCORES, Table, build_table, unpack_table
@@ -109,8 +109,8 @@ class Features:
     """Counted texts, with columns in the order of the rows of `Logits.weights` on their `keys`."""
 
     def __init__(self, counts: Counts, rows: np.ndarray, values: str, normalises: bool) -> None:
-        self.keys, key_of_column = np.unique(counts.keys & ~LATE, return_inverse=True)
-        self.row_of_column = (2 * key_of_column + are_late(counts.keys)).astype(np.int32)
+        self.keys, key_of_column = np.unique(counts.keys & ~SECOND_HALF, return_inverse=True)
+        self.row_of_column = (2 * key_of_column + are_in_second_half(counts.keys)).astype(np.int32)
         self.normalises = normalises
         (data, columns, indptr), _ = weigh_rows(
             *counts[:3], rows, self.row_of_column, None, VALUES.index(values), False

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..features.counts import PREFIX, Counts, are_late, kinds_of
+from ..features.counts import PREFIX, Counts, are_in_second_half, kinds_of
 from ..features.extractor import extractor_of
 from ..features.names import first_rows, name_keys
 from ..features.phrases import written_phrases
@@ -50,7 +50,7 @@ def name_top_features(fit: LinearFit, corpus: Corpus, texts: list[Any], n_classe
 def _best_columns(fit: LinearFit, counts: Counts, n_classes: int) -> Iterator[list[tuple[int, float]]]:
     """For each class, the fit's columns of whole-text n-grams that weigh most for it, with those weights."""
     keys = counts.keys[fit.weighting.columns]
-    factors = np.where(are_late(keys) | (kinds_of(keys) == PREFIX), 0, fit.weighting.factors)
+    factors = np.where(are_in_second_half(keys) | (kinds_of(keys) == PREFIX), 0, fit.weighting.factors)
     for coef in fit.coef if len(fit.intercept) == n_classes else [-fit.coef[0], fit.coef[0]]:
         worth = (coef if isinstance(coef, np.ndarray) else coef.toarray().ravel()) * factors
         best = np.flatnonzero(worth > 0)

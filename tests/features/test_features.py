@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import fastsent
 from benchmarks import baseline, corpora
 from benchmarks.generated import generate
-from fastsent.features.counts import LATE, count_features
+from fastsent.features.counts import SECOND_HALF, count_features
 from fastsent.features.extractor import Extractor
 from fastsent.features.words import count_distinct_words, count_words
 from fastsent.language.detect import detect_language
@@ -71,7 +71,7 @@ def compiled(text, name="serbian", **tuning):
 
 def expected(text, name):
     counted = Counter()
-    for counts, bit in zip(oracle(name)(text), (0, int(LATE)), strict=True):
+    for counts, bit in zip(oracle(name)(text), (0, int(SECOND_HALF)), strict=True):
         for feature, count in counts.items():
             counted[baseline.key_of(feature, name == "weka") | bit] += count
     return counted
@@ -193,7 +193,7 @@ def test_negation_stops_at_the_end_of_a_text(model):
 @pytest.mark.parametrize("name", ["serbian", "cased"])
 def test_text_cannot_forge_a_negation_mark_or_an_ngram(name):
     for real, forged in [("ne dobar", "NE_dobar"), ("ne dobar", "NOT_dobar"), ("a b", "a_b"), ("a b", "ab")]:
-        whole = {key for key in compiled(real, name) if not key & int(LATE)}
+        whole = {key for key in compiled(real, name) if not key & int(SECOND_HALF)}
         built = whole - {key for word in real.split() for key in compiled(word, name)}
         assert built
         assert built.isdisjoint(compiled(forged, name))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from benchmarks import baseline
 from fastsent._batches import batches
 from fastsent._ext.trace import locate_features
-from fastsent.features.counts import LATE, count_features, private_columns
+from fastsent.features.counts import SECOND_HALF, count_features, private_columns
 from fastsent.features.extractor import Extractor
 from fastsent.features.names import name_keys
 from fastsent.features.options import TextOptions
@@ -59,7 +59,7 @@ def compiled(texts, name, level=2):
 
 def expected(text, name):
     keys = Counter()
-    for counts, bit in zip(oracle(name)(text), (0, int(LATE)), strict=True):
+    for counts, bit in zip(oracle(name)(text), (0, int(SECOND_HALF)), strict=True):
         for feature, count in counts.items():
             keys[baseline.key_of(feature, name == "weka") | bit] += count
     return keys

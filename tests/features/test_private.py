@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fastsent
-from fastsent.features.counts import LATE, count_features, private_columns, without_rare
+from fastsent.features.counts import SECOND_HALF, count_features, private_columns, without_rare
 from fastsent.features.extractor import Extractor
 
 
@@ -60,7 +60,7 @@ def test_a_second_half_column_goes_with_its_twin():
     _, private = keys_of(["hunter2 is it", "a good hunter"], rows=[0], ngram_range=(1, 1), prefixes=(6,))
     assert len(private) == 2
     _, private = keys_of(["4821 is it", "it is 4821"], rows=[0], ngram_range=(1, 1))
-    assert sorted(key & int(LATE) for key in private) == [0, int(LATE)]
+    assert sorted(key & int(SECOND_HALF) for key in private) == [0, int(SECOND_HALF)]
 
 
 def test_other_rows_have_no_say():

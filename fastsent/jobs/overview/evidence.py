@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data._arrays import to_numpy
-from ...features.counts import PREFIX, are_late, count_features, kinds_of
+from ...features.counts import PREFIX, are_in_second_half, count_features, kinds_of
 from ...features.extractor import extractor_of
 from ...features.phrases import written_phrases
 from ...language.function_words import are_function_words
@@ -56,7 +56,7 @@ class Evidence:
         self._extractor = extractor_of(model.contents.text)
         counts = count_features(self._extractor, self._texts)
         self._indptr, self._columns, self._keys = counts.indptr, counts.columns, counts.keys
-        self._is_phrase = ~are_late(self._keys) & (kinds_of(self._keys) != PREFIX)
+        self._is_phrase = ~are_in_second_half(self._keys) & (kinds_of(self._keys) != PREFIX)
 
         labels = to_numpy(self._sample["label"])
         bounds = np.searchsorted(labels, np.arange(len(model.classes) + 1)).tolist()
