@@ -1,6 +1,6 @@
 """Feed mutated input to the tokeniser, the markup reader, the model loader or a parser. Run it on a sanitised build.
 
-    .ci/sanitised python -m scripts.fuzz {text,markup,model,rules,delimited,arff,lines} SECONDS [SEED]
+    .ci/sanitised python -m scripts.fuzz {text,markup,model,rules,delimited,arff,lines,json,scanner} SECONDS [SEED]
 
 Input that raises anything but a ValueError, or gives a wrong answer, is printed, and the run stops.
 """

@@ -19,8 +19,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import pyarrow as pa
+
 import fastsent
 from fastsent.data._arrays import as_text
+from fastsent.data._objects import find_objects
 
 WORDS = "good awful film nije loš Одличан 10 it's wow! why? 😀".split()
 MARKS = [*"\"\"'',,;|\t \\%{}?=@-\n\n\r\0\x1f\x85\u2028\ufeff", '""', "\r\n", "\\n", "Comment", "date"]
@@ -33,6 +36,7 @@ class Case(NamedTuple):
     content: str
     rows: list[list[Any]]
     is_plain: bool = True  # whether it would be wrong to refuse it
+    width: int | None = None  # how many of its columns `rows` has, if not all
 
 
 def _text(chance: random.Random, banned: str = "") -> str:
@@ -57,9 +61,7 @@ def _delimited(chance: random.Random) -> Case:
     roles = chance.choice([["text"], ["text", "label"], ["text", "label"], ["id", "text", "label"]])
     chance.shuffle(roles)
     separator, end = chance.choice(",;\t|" if roles[1:] else ","), chance.choice(["\n", "\r\n"])
-    # Between tabs, a cell with both a tab and a line end can be the very bytes of two rows with stray quotes.
-    banned = chance.choice(["\t", "\r\n"]) if separator == "\t" else ""
-    rows, names = _table(chance, roles, banned), chance.choice([*NAMES, None])
+    rows, names = _table(chance, roles), chance.choice([*NAMES, None])
     title = [["Export of May"], []][: chance.choice([0, 0, 1 + (len(roles) == 1), 2])] if names else []
     written = [*title, *([[names[role] for role in roles]] if names else []), *rows]
     if chance.random() < 0.3:
@@ -85,25 +87,88 @@ def _arff(chance: random.Random) -> Case:
     roles = chance.sample(["id", "text", "label"], 3)
     rows, separator = _table(chance, roles), chance.choice([",", ", ", " , ", "\t"])
     lines = ["@relation r", *(f"@ATTRIBUTE {written(role)} string" for role in roles), "@data"]
-    lines += [separator.join(map(written, row)) + chance.choice(["", "", " % it's, a note"]) for row in rows]
+    lines += [
+        separator.join(map(written, row)) + chance.choice(["", "", " % it's, a note", ",{2}", ","])
+        for row in rows
+    ]
     lines.insert(chance.randrange(len(lines)), chance.choice(["", "% a 'note"]))
     return Case(chance.choice(["a.arff", "a"]), chance.choice(["\n", "\r\n"]).join(lines), rows)
 
 
 def _lines(chance: random.Random) -> Case:
     rows, end = _table(chance, ["label", "text"], "\r\n"), chance.choice(["\n", "\r\n", "\r"])
-    if (way := chance.randrange(3)) == 0:
+    if chance.random() < 0.5:
         return Case("a.txt", "".join(text + end for _, text in rows), [row[1:] for row in rows])
-    if way == 1:
-        rows = [[label.replace(" ", "_"), text.strip()] for label, text in rows]
-        form = chance.choice(["__label__{0} {1}", "{1}\t__label__{0}"])
-        return Case("a.txt", end.join(form.format(*row) for row in rows), rows)
-    rows = _table(chance, ["label", "text"])
-    odd = [None, 1, 0.5, 2**70, True, "", [1], {"a": {}}, float("nan"), "\ud800"]
-    objects = [{"label": label, "text": text} for label, text in rows]
-    objects = [each | {key: chance.choice(odd) for key in chance.choices("xy", k=1)} for each in objects]
-    lines = (json.dumps(each, ensure_ascii="\ud800" in each.values()) for each in objects)
-    return Case(chance.choice(["a.jsonl", "a"]), end.join(lines), rows)
+    rows = [[label, text.strip()] for label, text in rows]  # a label with a space is written as two
+    form = chance.choice(["__label__{0} {1}", "{1}\t__label__{0}"])
+    return Case(
+        "a.txt", end.join(form.format(label.replace(" ", " __label__"), text) for label, text in rows), rows
+    )
+
+
+def _json(chance: random.Random) -> Case:
+    rows, end = _table(chance, ["label", "text"]), chance.choice(["\n", "\r\n", "\r"])
+    odd = [
+        None,
+        1,
+        -0.5e-9,
+        2**70,
+        -(2**63),
+        True,
+        "",
+        [1, [None]],
+        {"a": {"č": "\\u"}},
+        float("nan"),
+        "\ud800",
+    ]
+    objects = [
+        {"label": label, "text": text, chance.choice("xy"): chance.choice(odd)} for label, text in rows
+    ]
+    is_ascii = chance.random() < 0.5 or any("\ud800" in each.values() for each in objects)
+    encode = partial(json.dumps, ensure_ascii=is_ascii, indent=chance.choice([None, None, 1]))
+    content = encode(objects) if chance.random() < 0.4 else end.join(map(encode, objects))
+    return Case(chance.choice(["a.jsonl", "a.json", "a"]), content, rows, width=2)
+
+
+def _scanner() -> Callable[[random.Random], None]:
+    """The compiled JSON scanner accepts exactly the objects that the standard library does, with its values."""
+
+    def once(chance: random.Random) -> None:
+        record = {
+            _text(chance): chance.choice([_text(chance), 10, -1.5e-7, None, [True, {"a": "\n"}]])
+            for _ in "ab"
+        }
+        data = json.dumps([record], ensure_ascii=chance.random() < 0.5).encode()
+        data = _mutated(data, chance) if chance.random() < 0.8 else data
+        cut = chance.randint(0, len(data))
+        try:
+            runs = list(find_objects(filter(None, [data[:cut], data[cut:]])))
+        except ValueError:
+            runs = None
+        try:
+            expected = json.loads(data.decode())
+        except RecursionError:
+            return
+        except ValueError:  # it reads one value, and the scanner any number
+            for run in runs or []:
+                list(map(json.loads, run.as_written().to_pylist()))
+            return
+        expected = expected if isinstance(expected, list) else [expected]
+        if not all(isinstance(each, dict) for each in expected):
+            assert runs is None, data
+            return
+        assert runs is not None or data.count(b"[") + data.count(b"{") > 500, data
+        found = [
+            {key: run.column(key, pa.json_())[row].as_py() for key in run.kinds()}
+            for run in runs or []
+            for row in range(len(run))
+        ]
+        for ours, theirs in zip(found, expected, strict=runs is not None):
+            for key, value in theirs.items():
+                if not re.search("[\ud800-\udfff]", key):
+                    assert repr(json.loads(ours[key] or "null")) == repr(value), data
+
+    return once
 
 
 def _mutated(data: bytes, chance: random.Random) -> bytes:
@@ -119,7 +184,7 @@ def _mutated(data: bytes, chance: random.Random) -> bytes:
 def _is_ours(error: BaseException) -> bool:
     """Whether an error was worded by a `raise` of ours, and not just given the file's name by the reader."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    if frame.name == "naming_errors" and error.__context__ and "gzip data" not in str(error):
+    if frame.name == "_naming_errors" and error.__context__:
         return _is_ours(error.__context__)
     return "fastsent" in frame.filename and str(frame.line).startswith("raise ")
 
@@ -130,8 +195,7 @@ def _check(case: Case, data: bytes, is_mutant: bool, folder: Path, chance: rando
     try:
         table = fastsent.read_table(source)
         rows = [[cell or "" for cell in row] for row in zip(*(as_text(c).to_pylist() for c in table.columns))]  # noqa: B905
-        width = table.num_columns if not case.content.startswith('{"label"') else 2
-        assert is_mutant or [row[:width] for row in rows] == case.rows, (rows, case.rows)
+        assert is_mutant or [row[: case.width] for row in rows] == case.rows, (rows, case.rows)
         fastsent.classify_file(source, target, n_jobs=1, **({"text": 1} if table.num_columns > 1 else {}))
     except ValueError as error:
         if not _is_ours(error) or (case.is_plain and not is_mutant):
@@ -139,6 +203,7 @@ def _check(case: Case, data: bytes, is_mutant: bool, folder: Path, chance: rando
         return
     with open(target, encoding="utf-8", newline="") as file:
         out = list(csv.reader(file, delimiter="," if target.suffix == ".csv" else "\t", strict=True))
+    assert fastsent.read_table(target, header=True).num_rows == len(rows) or is_mutant
     for old, new in zip([table.column_names, *rows], out, strict=True):
         for before, after in zip(old, new[:-2], strict=True):
             assert after == before or (after == "'" + before and re.search(r"[=+\-@\t\r]", before)), (
@@ -177,4 +242,6 @@ TARGETS = {
     "delimited": partial(_target, _delimited),
     "arff": partial(_target, _arff),
     "lines": partial(_target, _lines),
+    "json": partial(_target, _json),
+    "scanner": _scanner,
 }

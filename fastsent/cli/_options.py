@@ -1,6 +1,7 @@
 """The arguments of every command that reads or writes a table."""
 
 import argparse
+import re
 from typing import Any
 
 from ..data import READ_FORMATS, WRITE_FORMATS
@@ -47,6 +48,8 @@ def add_input(
             "--label", action="append", metavar="COLUMN", help="the column of labels" + several
         )
     if label if mapping is None else mapping:
+        # As in Python 3.14, so that a map which starts with -1= is not taken for a flag.
+        parser._negative_number_matcher = re.compile(r"-\.?\d")
         group.add_argument(
             "--label-map",
             action=_Joined,

@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import select
 import shutil
 import sys
@@ -180,15 +181,17 @@ class Source:
 
     def head(self, size: int = 0) -> bytes:
         """The start of the input, up to the end of a filled line that ends after `size` bytes."""
-        head = bytearray()
+        head, line = bytearray(), 1
         for chunk in self.peek():
             searched = max(len(head), size)
             head += chunk
-            if end := head.find(b"\n", max(searched, len(head) - len(head.lstrip()))) + 1:
+            filled = re.search(rb"\S", head)
+            if filled and (end := head.find(b"\n", max(searched, filled.start())) + 1):
                 return bytes(head[:end])
-            if self.is_paused and not size and head.isspace():  # an empty line that was typed is answered too
+            if self.is_paused and not size and not filled:  # an empty line that was typed is answered too
                 break
-            check_record_size(len(head) - size, 1 + head.count(b"\n"))
+            line += count_lines(chunk)
+            check_record_size(len(head) - size, line)
         return bytes(head)
 
     def first_line(self) -> str:

@@ -186,8 +186,8 @@ def _guess_text(table: Records) -> str:
     head, nested = table.slice(0, SAMPLE_ROWS), _nested(table)
     parents = {name.rpartition(".")[0] for name in nested}
     own = {name: head[name] for name in own_names(table) if name not in parents}
-    if len(own) == 1 and not nested:
-        return next(iter(own))
+    if len(own_names(table)) == 1 and not is_nested(table.column(0).type):
+        return own_names(table)[0]
     columns = own | nested
     cells = {name: _cells(c) for name, c in columns.items() if is_text(c.type) or is_bytes(c.type)}
     constant = [name for name, found in cells.items() if len(found) > 1 and len(set(found)) == 1]

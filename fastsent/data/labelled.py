@@ -19,6 +19,7 @@ from .labels import as_number, clean_labels, in_usual_spelling, label_key, map_l
 from .reader import TableReader
 from .texts import check_texts, column_values, joined_texts
 
+_FEWEST_AVERAGES = 6  # fewer numbers, such as 0, 0.25 ... 1, are classes
 _VERDICTS = frozenset({"accept", "reject", "ignore"})  # what Prodigy records of each label that it proposed
 
 
@@ -117,15 +118,29 @@ def _refuse_rejected(table: pa.Table, label_names: Sequence[str], options: ReadO
 
 def _refuse_averages(labels: Sequence[Any], column: str) -> None:
     """Ratings in whole or half stars can be classes, but their averages cannot."""
-    numbers = [as_number(label) for label in set(labels)]
-    if len(numbers) > 5 and None not in numbers and any(2 * number % 1 for number in filter(None, numbers)):
-        lowest, highest = min(n or 0 for n in numbers), max(n or 0 for n in numbers)
+    distinct = set(labels)
+    numbers = [number for number in map(as_number, distinct) if number is not None]
+    if len(numbers) == len(distinct) >= _FEWEST_AVERAGES and any(2 * number % 1 for number in numbers):
+        lowest, highest = min(numbers), max(numbers)
         middle = f"{(lowest + highest) / 2:g}"
         raise ValueError(
-            f"column {column!r} holds {len(numbers):,} different numbers from {lowest:g} to {highest:g}, which are "
-            "not classes; map ranges of them to classes, as in "
-            + argument("label_map", f"{lowest:g}..{middle}=negative,{middle}..{highest:g}=positive")
+            f"column {column!r} holds {len(numbers):,} different numbers from {lowest:g} to {highest:g}; map "
+            f"ranges of them to classes, as in {argument('label_map', f'..{middle}=negative,{middle}..=positive')} "
+            "(if each is a class, the map is *=*)"
         )
+
+
+def _warn_of_joined(labels: Sequence[Any], column: str) -> None:
+    """Labels such as "a|b" beside "a" and "b" are probably tags, though they can be learnt as classes."""
+    distinct = {label for label in labels if isinstance(label, str)}
+    for mark in "|;,":
+        joined = sorted(label for label in distinct if mark in label)
+        if sum({part.strip() for part in label.split(mark)} <= distinct for label in joined) > 1:
+            warnings.warn(
+                f"column {column!r} has labels such as {joined[0]!r}, each of which is taken as one class; "
+                f"if they are several labels, give {argument('label_separator', mark)}",
+                stacklevel=3,
+            )
 
 
 def _tags(table: pa.Table, names: Sequence[str], separator: str | None) -> list[tags.Tags] | None:
@@ -253,6 +268,7 @@ def read_labelled(source: Paths, **options: Any) -> Labelled:
             if not labels:
                 raise ValueError(f"{argument('label_map')} leaves out every record")
         elif not is_multilabel:
+            _warn_of_joined(labels, label_names[0])
             _refuse_averages(labels, label_names[0])
     say_columns(reader.name, text=text_names, label=label_names)
     names, counts = zip(*reader.counts, strict=True)

@@ -108,8 +108,8 @@ def map_labels(labels: Sequence[Any], label_map: str | Mapping[Any, Any]) -> tup
     label_map : str or dict
         Such as "0=negative,1=positive" or "1..2=negative,3=,4..5=positive". A range includes both ends, may
         leave one open, and yields to an earlier one. An empty class leaves those texts out, and `*` stands for
-        all other labels. In a dict, a range is also a pair `(low, high)`, and the empty class is None. A word
-        that the map does not name stays as it is, but such a number is an error.
+        all other labels, which `*=*` keeps. In a dict, a range is also a pair `(low, high)`, and the empty
+        class is None. A word that the map does not name stays as it is, but such a number is an error.
 
     Returns
     -------
@@ -132,7 +132,8 @@ def map_labels(labels: Sequence[Any], label_map: str | Mapping[Any, Any]) -> tup
         number = as_number(label)
         within = [r.label for r in ranges if number is not None and r.lowest <= number <= r.highest]
         if within or _OTHERS in named:
-            return within[0] if within else named[_OTHERS]
+            new = within[0] if within else named[_OTHERS]
+            return label if new == _OTHERS else new
         if number is not None and label_key(label) not in map(label_key, named.values()):
             raise ValueError(
                 f"{argument('label_map')} gives no class for the label {label!r}; "

@@ -149,9 +149,6 @@ class TableReader:
                     with _naming_errors(name):
                         raise ValueError(f"it has no column {column!r}, as the other files have")
 
-    def _open(self, part: Part) -> Source:
-        return Source(part.path, self.options)
-
     def _survey(self, part: Part, source: Source) -> tuple[pa.Schema | None, Iterator[pa.RecordBatch] | None]:
         """A part's columns, unless it is empty; and its batches, if it cannot be opened again."""
         format = FORMATS[guess_format(source)]
@@ -160,33 +157,29 @@ class TableReader:
             return function(format.schema)(source), None
         first = next(batches := function(format.read)(source), None)
         if first is None:
-            return None, iter(())
+            return None, None if can_reopen else iter(())
         return first.schema, None if can_reopen else chain([first], batches)
 
     def _joined(self) -> Iterator[pa.RecordBatch]:
         """The batches of all the parts, with the columns that a first look at each has found."""
         schemas, begun = [], {}
         for number, part in enumerate(self._parts):
-            with _naming_errors(part.name):
-                source = self._stack.enter_context(self._open(part)) if number else self._source
+            with _naming_errors(part.name), ExitStack() as stack:
+                source = stack.enter_context(Source(part.path, self.options) if number else self._source)
                 schema, batches = self._survey(part, source)
-            if batches is None or schema is None:
-                source.close()
-            if batches is not None:
-                begun[number] = source, batches
+                if batches is not None:
+                    begun[number] = source, batches
+                    self._stack.push(stack.pop_all())
             if schema is not None:
                 schemas.append(with_partitions(schema, part))
                 self._names[part.name] = schemas[-1].names
         common = common_schema(schemas)
         for number, part in enumerate(self._parts):
             with _naming_errors(part.name):
-                self._source, batches = begun.get(number) or (
-                    self._stack.enter_context(self._open(part)),
-                    None,
-                )
-                batches = batches or function(FORMATS[guess_format(self._source)].read)(self._source)
-                yield from (conformed(batch, part, common) for batch in self._counted(part, batches))
-                self._source.close()
+                self._source, batches = begun.pop(number, None) or (Source(part.path, self.options), None)
+                with self._source as source:
+                    batches = batches or function(FORMATS[guess_format(source)].read)(source)
+                    yield from (conformed(batch, part, common) for batch in self._counted(part, batches))
 
     def _counted(self, part: Part, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         self.counts.append((part.name, 0))
@@ -258,6 +251,7 @@ class TableReader:
         return pa.Table.from_batches(batches)
 
     def close(self) -> None:
+        self._source.close()
         self._stack.close()
 
     def __enter__(self) -> Self:

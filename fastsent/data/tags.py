@@ -49,7 +49,7 @@ def _from_value(value: Any) -> Tags:
 
 def _parsed(cell: str) -> Any:
     """A list or an object as JSON writes it, or as pandas does in CSV."""
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         return json.loads(cell)
     try:
         if not re.search(r"""['"]\s+['"]""", cell):  # as NumPy prints them; Python would join the two

@@ -72,7 +72,7 @@ def check_texts(table: Records, names: Sequence[str], place: Callable[[int], str
         if not (is_bytes(column.type) or is_text(column.type)):
             continue
         try:
-            column.cast(pa.large_string()).validate(full=True)
+            (column if is_text(column.type) else column.cast(pa.large_string())).validate(full=True)
         except pa.ArrowInvalid:
             values = column.cast(pa.large_binary()).to_pylist()
             row = next((i for i, value in enumerate(values) if value and not is_valid_utf8(value)), None)

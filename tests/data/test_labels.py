@@ -1,3 +1,4 @@
+import argparse
 import json
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from fastsent.cli import main
+from fastsent.cli._options import add_input
 from fastsent.data import map_labels, read_labelled, read_table
 
 TEXTS = ["a fine match", "no news today", "the vote and the match"]
@@ -101,8 +103,19 @@ def test_averaged_ratings_are_refused_with_a_map_that_works(save, capsys, tmp_pa
     ratings = [1, 1.3, 2.25, 3.8, 4.5, 4.75]
     path = save("a.csv", "text,rating\n" + "".join(f"film {n},{x}\n" for n, x in enumerate(ratings)))
     assert main(["train", str(path), "-o", str(tmp_path / "m")]) == 1
-    hint = capsys.readouterr().err.partition("--label-map ")[2].strip()
+    hint = capsys.readouterr().err.partition("--label-map ")[2].split()[0]
     assert read_labelled(path, label_map=hint).labels.tolist() == ["negative"] * 3 + ["positive"] * 3
+    assert read_labelled(path, label_map="*=*").labels.tolist() == list(map(str, ratings))
+
+
+def test_a_map_may_start_with_a_negative_label_and_be_repeated():
+    add_input(parser := argparse.ArgumentParser())
+    assert parser.parse_args(["--label-map", "-1=bad", "--label-map", "1=good"]).label_map == "-1=bad,1=good"
+
+
+def test_labels_that_look_joined_are_pointed_out(save):
+    with pytest.warns(UserWarning, match="label_separator=';'"):
+        read_labelled(save("a.csv", "text,label\nw,a\nx,b\ny,a;b\nz,b;a\n"))
 
 
 def test_rows_keep_their_numbers_in_their_files(save):

@@ -113,6 +113,8 @@ def test_utf16_is_read_when_named(save, block_size):
         ("a.json", '[{"text": "a"}', "array: it is cut short"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "\xe8"}', "line 2 is not valid utf-8"),
         ("a.jsonl", "", "no records"),
+        ("a.txt", "[]\n", "no records"),
+        ("a.txt", '["good", "bad"]', "where a JSON object should be"),
         ("a.csv", "\n", "empty"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'a','b'\n", "line 4 has 2 values"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'open\n", "line 4 has a quote"),

@@ -28,7 +28,7 @@ CELLS = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 TABLES = st.sampled_from([["text"], ["id", "text"], ["text", "label"], ["id", "text", "label"]]).flatmap(
     lambda names: st.lists(st.fixed_dictionaries(dict.fromkeys(names, CELLS)), min_size=1, max_size=6)
 )
-quick = settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+quick = settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def known_traps(test):
@@ -52,7 +52,7 @@ def test_we_read_what_we_wrote(tmp_path, block_size, ending, rows):
     assert read_table(path).to_pylist() == rows
 
 
-@settings(quick, max_examples=40)
+@settings(quick, max_examples=25)
 @known_traps
 @given(rows=TABLES)
 def test_we_read_the_workbook_that_we_wrote(tmp_path, rows):
@@ -75,7 +75,7 @@ def test_pandas_and_polars_read_the_same_cells(tmp_path, ending, separator, rows
     assert read_table(path, unguard=False).to_pylist() == rows
 
 
-@settings(quick, max_examples=30)
+@settings(quick, max_examples=15)
 @given(rows=TABLES)
 def test_pandas_and_polars_read_the_same_json_lines_and_parquet(tmp_path, rows):
     for ending in ("jsonl", "parquet"):

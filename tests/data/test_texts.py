@@ -170,3 +170,8 @@ def test_a_folder_of_parts_is_one_table_with_its_partitions(save, tmp_path):
     save("t/_delta_log/0.json", "{}")
     with pytest.raises(ValueError, match="deleted rows"):
         read_table(tmp_path / "t")
+
+
+def test_an_object_around_the_records_is_not_scored_as_one_text(save):
+    with pytest.raises(ValueError, match="cannot tell which column holds the texts"):
+        texts_of(save("a.json", json.dumps({"data": [{"text": "good"}, {"text": "bad"}]}, indent=2)))

@@ -102,7 +102,7 @@ class Dialect:
         """The dialect of the rows under a header. Between tabs, quotes are text if they stray more than quote."""
         may_stray = self.quoted and self.separator == "\t" and '"\t"' not in header
         dialect = replace(self, width=width, may_stray=may_stray)
-        if not may_stray:
+        if not may_stray or not any('"' in line for line in lines):
             return dialect
         records = list(dialect.records(lines, first, is_last))
         strays = sum(record.has_stray_quote for record in records)

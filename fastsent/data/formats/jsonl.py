@@ -14,8 +14,14 @@ from ..columns import VERBATIM
 from .registry import Target
 
 _MOST_CELLS = 1 << 20  # in one batch; objects that each have few of many keys would make far more
-_OPENING = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:\s*[-\d"\[{tfnNI]')
-_UNDECIDED = re.compile(rb"\s*(?:\[\s*(?:\{\s*)?|\{\s*)")
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_OPENING = (
+    (
+        rf'\s*(?:\[\s*)?\{{\s*{_STRING}\s*:\s*[-\d"\[{{tfnNI]'
+        rf'|\s*\[\s*(?:\]\s*$|\[\s*[-\d"]|{_STRING}\s*(?:,\s*"|\]\s*$))'  # arrays that hold no objects are refused
+    ).encode()
+)
+_UNDECIDED = rb"\s*(?:\[\s*(?:\{\s*)?|\{\s*)"
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _NOT_RARE_CONTROLS = b"\n\r\t" + bytes(range(32, 256))
 
@@ -27,9 +33,9 @@ def starts(source: Source) -> bool:
     start = b""
     for chunk in source.peek():
         start += chunk[:4096]
-        if len(start) >= 4096 or (b"\n" in chunk and not _UNDECIDED.fullmatch(start)):
+        if len(start) >= 4096 or (b"\n" in chunk and not re.fullmatch(_UNDECIDED, start)):
             break
-    return bool(_OPENING.match(start))
+    return start.lstrip().startswith((b"{", b"[")) and bool(re.match(_OPENING, start))
 
 
 def _batches(objects: Objects, kinds: dict[str, int], verbatim: bool) -> Iterator[pa.RecordBatch]:

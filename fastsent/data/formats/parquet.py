@@ -1,7 +1,7 @@
 """Parquet files, with their types as they are."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, groupby
 from typing import Any
 
@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from .._arrays import plain_schema
-from .._source import BLOCK_BYTES, RECORD_LIMIT, Source
+from .._source import RECORD_LIMIT, Source
 from ..columns import unique_names
 from .registry import Target
 
 _ROW_GROUP_BYTES = 16 << 20
+_BATCH_BYTES = 3 << 20
 _MOST_ROWS = 16384
 _MOST_BYTES = 16 << 20  # of a batch in which every row repeats the longest entry of each dictionary
 _MOST_SHARING_ROWS = 256  # of a column whose values may each repeat the one before, at no cost in the file
@@ -47,10 +48,14 @@ class _File:
             return False
         return True
 
+    @cached_property
+    def _dictionary_reader(self) -> Any:
+        varied = [i for i, leaf in enumerate(self._leaves) if leaf.physical_type == "BYTE_ARRAY"]
+        return self._open(read_dictionary=varied).reader
+
     def _entry_sizes(self, group: int, leaf: int) -> tuple[float, int]:
         """The mean and the largest size of the entries in a column's dictionary, which its first row brings."""
-        reader = self._open(read_dictionary=[leaf]).reader
-        column = next(reader.iter_batches(1, [group], [leaf], use_threads=False)).column(0)
+        column = next(self._dictionary_reader.iter_batches(1, [group], [leaf], use_threads=False)).column(0)
         while not pa.types.is_dictionary(column.type):
             if isinstance(column, pa.ExtensionArray):
                 column = column.storage
@@ -65,7 +70,7 @@ class _File:
         """How many of a group's rows to read at once. Its size counts a repeated value only once."""
         facts = self.metadata.row_group(group)
         usual = largest = facts.total_byte_size / facts.num_rows
-        rows = min(BLOCK_BYTES / (usual + 1), _MOST_ROWS)
+        rows = min(_BATCH_BYTES / (usual + 1), _MOST_ROWS)
         for leaf in range(facts.num_columns):
             column: Any = facts.column(leaf)
             mean = most = self._leaves[leaf].length
@@ -79,7 +84,8 @@ class _File:
             largest += most * column.num_values / facts.num_rows
         if usual > RECORD_LIMIT:
             raise ValueError(f"it has a record of over {RECORD_LIMIT >> 20} MB, which is the limit")
-        return int(min(rows, _MOST_BYTES / (largest + 1))) + 1
+        rows = max(int(min(rows, _MOST_BYTES / (largest + 1))), 1)
+        return 1 << (rows.bit_length() - 1)  # a round number, so that like groups agree on it
 
 
 def schema(source: Source) -> pa.Schema:
