@@ -102,7 +102,7 @@ cdef inline Py_ssize_t end_of_chunks(const uint8_t* text, Py_ssize_t at) noexcep
 
 
 cdef bint is_private(const uint8_t* chunk, Py_ssize_t length) noexcept nogil:
-    cdef Py_ssize_t i, n_digits = 0, n_touching = 0
+    cdef Py_ssize_t i, n_digits = 0, n_touching = 0, n_inner_dots = 0
     cdef bint has_slash = False, touches_digit = False
     if chunk[0] == PUNCTUATION_TAG and chunk[1] < 128:  # a link's host, from the markup reader
         return True
@@ -115,6 +115,10 @@ cdef bint is_private(const uint8_t* chunk, Py_ssize_t length) noexcept nogil:
             n_touching, touches_digit = 0, False
             has_slash |= chunk[i] == c"/"
         if touches_digit and n_touching >= LONG_CODE:
+            return True
+        if chunk[i] == c"." and i > 0 and is_letter(chunk[i - 1]) and is_letter(chunk[i + 1]):
+            n_inner_dots += 1
+        if n_inner_dots > 1 or n_inner_dots and chunk[i] == c"/":  # a link under an unusual domain
             return True
         if chunk[i] == c"@" and chunk[i + 1] > 32:
             return True

@@ -32,6 +32,8 @@ def keys_of(texts, rows=None, least=1, **settings):
         ("@ana_p", "@zoran_j"),
         ("https://vault.example.com/u/ana?key=blue", "https://files.sample.org/d/zoran?pass=green"),
         ("www.vault.example", "www.files.sample"),
+        ("vault.xyz/ana", "files.top/zoran"),
+        ("vault.firma.local", "files.posta.lan"),
     ],
 )
 def test_the_other_features_do_not_depend_on_the_secret(secrets, settings):
