@@ -10,9 +10,10 @@ from sklearn.utils import _safe_indexing  # public and documented, despite its n
 from .._batches import as_list
 from .._checks import fraction
 from ..models.classifier import Classifier
+from ..models.multilabel import MultiLabelClassifier
 from ..models.starting import twins_of
 from .dataset import Codes, Dataset
-from .scored import FittedOnSplit, ModelAsEstimator, MultiLabelClassifier
+from .scored import FittedOnSplit, ModelAsEstimator
 from .scorers import Scorer, Scoring, count_answers
 
 MOST_RANKED = 10  # of a text's labels, for precision at k and the precision-recall curves
@@ -95,7 +96,10 @@ class Examiner:
             return None
         scored = FittedOnSplit.of_model(fitted.model_, inputs, fitted.n_jobs)
         own, classes = scored.classes.tolist(), self.classes.tolist()
-        if own == classes:
+        is_from_matrix = self.is_multi_label and callable(
+            self.scorer.scoring
+        )  # as PlainTrainer gives it then
+        if own == classes or is_from_matrix:
             return scored
         # Its training texts may lack a rare tag, and a model that it started from may spell a class otherwise.
         twins = twins_of(classes, own)

@@ -9,7 +9,6 @@ from .._batches import Texts
 from ..models.model import Model
 from ..scoring.decision import Decision
 
-MultiLabelClassifier = None
 NEVER = -1e9  # the score of a label that a model lacks
 
 

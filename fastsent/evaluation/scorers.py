@@ -12,6 +12,7 @@ from .._checks import wrong
 from .._wording import argument
 from ..training.deciding import measure_to_serve
 from ..training.measures import MEASURES, ClassCounts, Measure, measure_named
+from ..training.tag_deciding import tag_measure_to_serve
 from .dataset import Codes
 from .digests import digest_of
 
@@ -46,10 +47,10 @@ def measure_of(scoring: str, classes: np.ndarray, is_multi_label: bool) -> Measu
     return None if is_multi_label and scoring == "accuracy" else measure_named(scoring, classes)
 
 
-def can_serve(scoring: Scoring, classes: np.ndarray) -> bool:
-    """Whether a `Classifier` with this `scoring` would move its decision."""
+def can_serve(scoring: Scoring, classes: np.ndarray, is_multi_label: bool) -> bool:
+    """Whether one of our classifiers with this `scoring` would move its decision."""
     try:
-        return measure_to_serve(scoring, classes) is not None
+        return (tag_measure_to_serve if is_multi_label else measure_to_serve)(scoring, classes) is not None
     except ValueError:
         return False
 

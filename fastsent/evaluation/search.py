@@ -15,10 +15,10 @@ from sklearn.utils import _safe_indexing  # public and documented, despite its n
 from .._checks import wrong
 from ..features.weighting import NoFeaturesError
 from ..models.classifier import Classifier
+from ..models.multilabel import MultiLabelClassifier
 from .dataset import Dataset, Split
 from .learning import smaller_training_sets
 from .outcomes import Examiner, Outcome
-from .scored import MultiLabelClassifier
 from .scorers import scikit_learn_labels
 from .sharing import SharedTrainer
 from .workers import Workers
@@ -48,21 +48,24 @@ class Trial(NamedTuple):
 
 
 class PlainTrainer:
-    """Fits a fresh copy of any scikit-learn classifier for each setting and split."""
+    """Fits a fresh copy of any scikit-learn classifier for each setting and split.
 
-    def __init__(self, estimators: Sequence[Any], data: Dataset) -> None:
-        self.estimators, self.data = estimators, data
+    With `names_tags` it gives lists of labels, and not an indicator matrix.
+    """
+
+    def __init__(self, estimators: Sequence[Any], data: Dataset, names_tags: bool) -> None:
+        self.estimators, self.data, self.names_tags = estimators, data, names_tags
 
     def fits(
         self, which: Iterable[int], train: np.ndarray, test: np.ndarray, needs_probabilities: bool
     ) -> Iterator[tuple[int, Any, Any]]:
         """For each of these settings: its number, a function that fits it, and its test input."""
         seen, unseen = (_safe_indexing(self.data.texts, rows) for rows in (train, test))
+        data = self.data
+        labels = (
+            data.labels(train) if self.names_tags else scikit_learn_labels(data.codes[train], data.classes)
+        )
         for i in which:
-            if type(self.estimators[i]) is MultiLabelClassifier:  # its settings may name labels
-                labels = self.data.labels(train)
-            else:
-                labels = scikit_learn_labels(self.data.codes[train], self.data.classes)
             yield i, partial(clone(self.estimators[i]).fit, seen, labels), unseen
 
 
@@ -95,9 +98,15 @@ class Search:
     ) -> None:
         _check_kind(candidates[0], data)
         # A subclass may train in its own way, and a user's scorer may look inside the estimator.
-        shares_work &= all(type(each) is Classifier and each.start_from is None for each in candidates)
-        shares_work &= isinstance(examiner.scorer.scoring, str)
-        self.trainer = (SharedTrainer if shares_work else PlainTrainer)(candidates, data)
+        is_named = isinstance(examiner.scorer.scoring, str)
+        is_shareable = all(type(each) is Classifier and each.start_from is None for each in candidates)
+        self.trainer: SharedTrainer | PlainTrainer
+        if shares_work and is_named and is_shareable:
+            self.trainer = SharedTrainer(candidates, data)
+        else:  # a tagger's settings may name a label, but a user's scorer needs a column for each
+            self.trainer = PlainTrainer(
+                candidates, data, is_named and type(candidates[0]) is MultiLabelClassifier
+            )
         self.data, self.examiner, self.size = self.trainer.data, examiner, len(candidates)
         self.needs_probabilities = examiner.scorer.measure is None
         self.declines = [

@@ -12,6 +12,8 @@ from .._checks import whole, wrong
 from ..features.tags import as_labels, has_several_labels
 from ..language.stemmer import STEMMERS
 from ..models.classifier import Classifier
+from ..models.estimator import TextClassifier
+from ..models.multilabel import MultiLabelClassifier
 from .dataset import Dataset, Split, dataset_of, grouped_dataset
 from .digests import digest_of
 from .exports import plain
@@ -20,7 +22,6 @@ from .folds import Folds, checked_seed, splits_of
 from .outcomes import Examiner
 from .parts import Part, as_pair, checked_part
 from .results import Result
-from .scored import MultiLabelClassifier
 from .scorers import Scoring, can_serve
 from .search import Grid, Search, best, configured, settings_of
 from .tables import Rows, describe, show
@@ -84,7 +85,7 @@ class Tuning:
     settings: dict[str, Any]
     finalists: dict[str, float]
     winner: str
-    best: Classifier
+    best: TextClassifier
     estimate: Result
     test_texts: list[Any]
     test_rows: np.ndarray | None = None
@@ -131,10 +132,10 @@ class Tuning:
 def tune(
     texts: Texts,
     labels: Any,
-    start: Classifier | None = None,
+    start: TextClassifier | None = None,
     *,
     steps: Mapping[str, Sequence[Any]] | None = None,
-    algorithms: Sequence[str] = ("mnb", "lr", "svm"),
+    algorithms: Sequence[str] | None = None,
     grid: Grid = None,
     folds: int = 5,
     repeats: int = 1,
@@ -167,7 +168,8 @@ def tune(
         "punctuation", 1, 2, 3, 5, 10; `max_features` 10,000, 100,000; `min_count` 1 to 5; `per_class` and
         `lowercase` off, on; `values` "presence", "counts", "log"; `idf` and `normalize` off, on; `stemmer` none,
         and for Serbian each of the four; `ngram_range` (1, 1), (1, 2), (1, 3).
-    algorithms : sequence of str, default=("mnb", "lr", "svm")
+    algorithms : sequence of str, default=None
+        By default "mnb", "lr" and "svm"; with several labels a text, the last two.
     grid : dict of lists, or list of such dicts, default=None
         Each algorithm's score at each step is its best over this grid.
     folds : int, default=5
@@ -195,13 +197,15 @@ def tune(
     ({'negation': 1}, 1.0)
     """
     seed, holdout = checked_seed(random_state), whole("holdout", holdout, 2)
-    if not isinstance(start, Classifier | None):
+    kind = MultiLabelClassifier if has_several_labels(labels := as_labels(labels)) else Classifier
+    if not isinstance(start, kind | None):
         raise TypeError(
-            f"start is a {type(start).__name__}, but tune searches a fastsent.Classifier's settings."
+            f"start is a {type(start).__name__}, but these labels need a fastsent.{kind.__name__}."
         )
+    if algorithms is None:
+        algorithms = ("mnb", "lr", "svm") if kind is Classifier else ("lr", "svm")
     if isinstance(algorithms, str) or not algorithms:
         raise wrong("algorithms", algorithms, "a list of names, such as ['mnb', 'svm']")
-    kind = MultiLabelClassifier if has_several_labels(labels := as_labels(labels)) else Classifier
     base = configured(kind.preset("weka", C="auto") if start is None else start, settings, seed)
     everything = data = dataset_of(texts, labels, groups, group_duplicates, [base])
     examiner, all_rows, test_rows = Examiner.of(scoring, data), np.arange(data.size), None
@@ -243,7 +247,7 @@ def tune(
 class _Contest:
     """Scores classifiers on the search's folds, and none of them twice."""
 
-    base: Classifier
+    base: TextClassifier
     variants: list[dict[str, Any]]  # the grid's settings
     seed: int
     data: Dataset
@@ -252,11 +256,11 @@ class _Contest:
     workers: Workers
     scores: dict[str, float] = field(default_factory=dict)  # by each classifier's digest
 
-    def entry(self, algorithm: str, change: dict[str, Any]) -> list[Classifier]:
+    def entry(self, algorithm: str, change: dict[str, Any]) -> list[TextClassifier]:
         settings = ({**change, "algorithm": algorithm, **variant} for variant in self.variants)
         return [configured(self.base, setting, self.seed) for setting in settings]
 
-    def compete(self, title: str, entries: list[list[Classifier]]) -> list[tuple[float, Classifier]]:
+    def compete(self, title: str, entries: list[list[TextClassifier]]) -> list[tuple[float, TextClassifier]]:
         """Each entry's best score, and the classifier that reached it."""
         keys = [[digest_of(candidate.get_params()) for candidate in entry] for entry in entries]
         pairs = zip(chain(*keys), chain(*entries), strict=True)
@@ -296,17 +300,17 @@ def _take_steps(
     return trail, accepted
 
 
-def _served(base: Classifier, examiner: Examiner) -> dict[str, Any]:
+def _served(base: TextClassifier, examiner: Examiner) -> dict[str, Any]:
     """The setting that moves a decision to serve the search's scoring, unless the start has its own."""
     has_its_own = base.scoring != type(base)().scoring
     return (
         {}
-        if has_its_own or not can_serve(examiner.scorer.scoring, examiner.classes)
+        if has_its_own or not can_serve(examiner.scorer.scoring, examiner.classes, examiner.is_multi_label)
         else {"scoring": examiner.scorer.scoring}
     )
 
 
-def _usual_steps(base: Classifier, data: Dataset) -> dict[str, list[Any]]:
+def _usual_steps(base: TextClassifier, data: Dataset) -> dict[str, list[Any]]:
     text = configured(base, {"stemmer": "auto"}, 0).text_options(data.texts)
     if text.language in ("serbian", "both"):
         return STEPS
@@ -314,7 +318,7 @@ def _usual_steps(base: Classifier, data: Dataset) -> dict[str, list[Any]]:
 
 
 def _checked_steps(
-    steps: Mapping[str, Sequence[Any]], base: Classifier, taken: list[str]
+    steps: Mapping[str, Sequence[Any]], base: TextClassifier, taken: list[str]
 ) -> dict[str, Sequence[Any]]:
     """A wrong value is found now, and not when its turn comes. `taken` are fixed, or in the grid."""
     if not isinstance(steps, Mapping) or "algorithm" in [*steps, *taken]:

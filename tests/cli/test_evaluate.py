@@ -9,7 +9,7 @@ import pytest
 import fastsent
 from fastsent import Classifier
 from fastsent.cli import main
-from tests.evaluation.reviews import reviews
+from tests.evaluation.reviews import reviews, tagged
 
 TEXTS, LABELS = reviews(90, 3)
 QUICK = "--folds 3 --repeats 1 --jobs 1"
@@ -246,3 +246,27 @@ def test_a_system_s_name_stays_text_in_the_csv():
     Classifier().fit(TEXTS, LABELS).save("=a.model")
     run("evaluate a.csv --model =a.model --csv out.csv")
     assert rows_of("out.csv")[0]["system"] == "'=a.model"
+
+
+def test_every_command_takes_several_labels_a_text(capsys):
+    texts, tags = tagged(90)
+    save("tags.csv", texts, [";".join(own) for own in tags])
+    reading = "tags.csv --label-separator ;"
+    run(f"train {reading} -o tags.model")
+    assert "Held-out micro-F1" in capsys.readouterr().out
+    tagger = fastsent.MultiLabelClassifier().fit(texts, tags)
+    assert fastsent.load("tags.model").scores(texts).tolist() == tagger.decision_function(texts).tolist()
+    (saved,) = run(f"evaluate {reading} -m tags.model --json out.json --predictions p.jsonl").values()
+    assert saved["mean"] == pytest.approx(tagger.score(texts, tags))
+    written = [json.loads(line)["predicted"] for line in Path("p.jsonl").read_text().splitlines()]
+    assert written == saved["predictions"][0]
+    saved = run(
+        f"evaluate {reading} {QUICK} --compare majority --json out.json --csv out.csv --report out.html"
+    )
+    assert saved["nbsvm"]["mean"] > saved["majority"]["mean"]
+    assert saved["majority"]["averages"]["micro"]["f1"] == saved["nbsvm"]["baselines"]["majority"]["micro_f1"]
+    saved = run(
+        f"tune {reading} --folds 2 -j 1 --step min_count=2 --json out.json -o best.model --report out.html"
+    )
+    assert saved["estimate"]["scoring"] == "f1_micro"
+    assert fastsent.load("best.model").is_multi_label

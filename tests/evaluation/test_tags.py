@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import fastsent
-from fastsent import Classifier, Folds, compare, cross_validate, evaluate
+from fastsent import Classifier, Folds, MultiLabelClassifier, compare, cross_validate, evaluate
 
 from .reviews import tagged
 
@@ -97,3 +97,24 @@ def test_the_wrong_kind_of_classifier_or_test_set_is_named():
         cross_validate(Classifier(), TEXTS, TAGS, **SMALL)
     with pytest.raises(ValueError, match="trained on one label a text, but test has lists"):
         evaluate("default", test=(TEXTS, TAGS))
+
+
+def test_each_fold_answers_as_a_tagger_would_although_it_lacks_a_rare_tag():
+    texts, tags = np.array(TEXTS, object), [["a rare one"], *TAGS[1:]]
+    result = cross_validate(MultiLabelClassifier(), texts, tags, **SMALL)
+    for train, test in Folds(3).split(texts, tags):
+        tagger = MultiLabelClassifier().fit(texts[train], [tags[row] for row in train])
+        expected = [tuple(tagger.classes_[row > 0]) for row in tagger.predict(texts[test])]
+        assert result.predictions[0, test].tolist() == expected
+    assert result.per_class["a rare one"]["recall"] == 0 < 0.6 < result.mean
+    for scoring in (metrics.make_scorer(metrics.f1_score, average="micro"), "jaccard_micro"):
+        other = cross_validate(MultiLabelClassifier(), texts, tags, scoring=scoring, **SMALL)
+        assert other.averages["micro"]["f1"] == pytest.approx(result.averages["micro"]["f1"], abs=0.05)
+
+
+def test_a_trained_tagger_is_tested_without_the_tags_that_it_never_saw():
+    tagger = MultiLabelClassifier().fit(TEXTS[:100], TAGS[:100])
+    result = evaluate(tagger.model_, test=(TEXTS[100:], [[*tags, "new"] for tags in TAGS[100:]]))
+    assert result.mean == pytest.approx(tagger.score(TEXTS[100:], TAGS[100:]))
+    assert result.unseen_labels == ("new",)
+    assert evaluate(tagger, test=(TEXTS[100:], indicator(TAGS[100:]))).mean == result.mean
