@@ -131,27 +131,26 @@ def _all_labels(data: Labelled) -> list[Any]:
 
 def as_known(data: Labelled, classes: Sequence[Any]) -> tuple[list[str], list[Any]]:
     """Texts and labels, the labels as the training file or the model spells them. Others stay as they are."""
+    from ..models.starting import twins_of
+
     spelling = {label_key(label): label for label in classes}
     usual = {
         label: label if label in classes else spelling.get(label_key(label), label)
         for label in classes_of(data)
     }
-    if usual and not any(label in classes for label in usual.values()):
-        pairs = ",".join(
-            f"{label}={known}"
-            for label, known in zip(_two_ends(list(usual)), _two_ends(classes), strict=False)
-        )
+    unseen = [label for label in usual.values() if label not in classes]
+    pairs = twins_of(list(classes), unseen)  # such as "pos" for "positive"
+    if unseen and len(unseen) == len(usual) and not pairs:
+        pairs = {unseen[0]: classes[0], unseen[-1]: classes[-1]}
+    if pairs:
+        example = argument("label_map", ",".join(f"{label}={known}" for label, known in pairs.items()))
         raise ValueError(
-            f"{data.files[0]}: the label {next(iter(usual))!r} is not among those trained on "
-            f"({listed(list(classes))}), nor is any other; say which is which, as in {argument('label_map', pairs)}"
+            f"{data.files[0]}: the label {next(iter(pairs))!r} is not among those trained on "
+            f"({listed(list(classes))}); say which is which, as in {example}"
         )
     if data.is_multilabel:
         return data.texts, [tuple(map(usual.get, own)) for own in data.labels]
     return data.texts, [usual[label] for label in data.labels.tolist()]
-
-
-def _two_ends(labels: Sequence[Any]) -> list[Any]:
-    return list(dict.fromkeys([labels[0], labels[-1]]))
 
 
 def row_names(data: Labelled) -> list[str]:

@@ -23,15 +23,14 @@ import fastsent
 from .._atomic import write_json
 from .._outputs import check_outputs
 from ..data import Labelled, output_format, unique_names, write_table
-from ..evaluation.baselines import BASELINES, baseline
 from ..evaluation.exports import write_rows
-from ..evaluation.scorers import can_serve
 from ..models.presets import PRESETS
 from . import _evaluation as shared
 from ._classifier import add_classifier, files_read, given_settings, make_classifier, setting_of
 from ._options import add_formula_guard, add_input
 
 _ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
+_BASELINES = ("majority", "random")
 Results = dict[str, "fastsent.Result"]
 
 
@@ -88,11 +87,11 @@ def _changes(args: argparse.Namespace) -> dict[str, dict[str, Any] | None]:
             raise ValueError(f"--compare {name} is already among the systems")
         if "=" in name or name in _ALGORITHMS:
             changes[name] = dict([setting_of(name)]) if "=" in name else {"algorithm": name}
-        elif name in BASELINES or name in PRESETS:
+        elif name in _BASELINES or name in PRESETS:
             changes[name] = None
         else:
             raise ValueError(
-                f"--compare takes NAME=VALUE or one of {', '.join([*_ALGORITHMS, *BASELINES, *PRESETS])}, not {name!r}"
+                f"--compare takes NAME=VALUE or one of {', '.join([*_ALGORITHMS, *_BASELINES, *PRESETS])}, not {name!r}"
             )
     named = set(given_settings(args)).union(*filter(None, changes.values()))
     if twice := sorted(named.intersection(shared.merged(args.grid) or ())):
@@ -105,6 +104,9 @@ def _changes(args: argparse.Namespace) -> dict[str, dict[str, Any] | None]:
 def _systems(
     args: argparse.Namespace, changes: dict[str, dict[str, Any] | None], data: Labelled
 ) -> dict[str, Any]:
+    from ..evaluation.baselines import baseline
+    from ..evaluation.scorers import can_serve
+
     settings = given_settings(args)
     if not args.preset and can_serve(
         args.scoring, np.array(shared.classes_of(data), object), data.is_multilabel
@@ -112,7 +114,7 @@ def _systems(
         settings = {"scoring": args.scoring} | settings  # as train does; a preset stays as it was published
     systems = {}
     for name, change in changes.items():
-        if name in BASELINES:
+        if name in _BASELINES:
             systems[name] = baseline(name, data.is_multilabel)
         elif change is None:
             systems[name] = make_classifier(name, {}, data.is_multilabel)
@@ -122,7 +124,7 @@ def _systems(
 
 
 def _options_for(name: str, options: dict[str, Any]) -> dict[str, Any]:
-    return options | {"grid": None, "learning_curve": False} if name in BASELINES else options
+    return options | {"grid": None, "learning_curve": False} if name in _BASELINES else options
 
 
 def _test_models(args: argparse.Namespace) -> tuple[Results, Labelled]:

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
 
-BASELINES = {"majority": "most_frequent", "random": "uniform"}
+STRATEGIES = {"majority": "most_frequent", "random": "uniform"}
 
 
 def baseline(name: str, is_multi_label: bool) -> Any:
-    return (OneLabelBaseline if is_multi_label else DummyClassifier)(strategy=BASELINES[name])
+    return (OneLabelBaseline if is_multi_label else DummyClassifier)(strategy=STRATEGIES[name])
 
 
 class OneLabelBaseline(ClassifierMixin, BaseEstimator):

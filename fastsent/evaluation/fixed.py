@@ -7,10 +7,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import flag, whole
-from ..features.copies import group_copies
+from ..features.copies import group_copies, sketch
 from ..features.tags import as_labels, has_several_labels
 from ..models.loading import as_model
-from .dataset import as_rows, encode, grouped_dataset, kept_together
+from .dataset import Dataset, as_rows, count_rows, encode, grouped_dataset, kept_together
 from .folds import checked_seed
 from .gathering import describe_copies, describe_settings, digest_texts, gather
 from .learning import count_halvings
@@ -140,7 +140,11 @@ def _test_trained(fitted: Any, test: Part, scoring: Scoring, min_probability: fl
     is_by_output = isinstance(fitted.classes_, list) and np.ndim(fitted.classes_[0]) == 1
     classes = np.arange(len(fitted.classes_)) if is_by_output else np.asarray(fitted.classes_)
     tested = checked_part("test", test, classes, is_multi_label)
-    data = grouped_dataset(tested.texts, classes, tested.codes, None, False)
+    sketches, alone = (
+        sketch(tested.texts) if isinstance(tested.texts, list) else None,
+        np.arange(count_rows(tested.texts)),
+    )
+    data = Dataset(tested.texts, classes, tested.codes, alone, sketches, alone)
     examiner = Examiner.of(scoring, data, min_probability)
     return gather(
         [Trial(0, [examiner.examine(fitted, data.texts, data.codes)], [0])],

@@ -9,6 +9,7 @@ from .._batches import Texts
 from .._ext.batch import is_missing
 from .._wording import listed
 from ..features.tags import as_labels, encode_tags, has_several_labels, indicator_of, tuples_of
+from ..models.starting import twins_of
 from .dataset import Codes, as_rows, count_rows
 
 Part = tuple[Texts, Any]
@@ -61,11 +62,10 @@ def _check_unseen(
     name: str, unseen_labels: tuple[Any, ...], classes: np.ndarray, shares_a_label: bool
 ) -> None:
     """Refuse those that are mistakes, and not new kinds of text."""
-    spellings = {str(label).strip().casefold() for label in classes.tolist()}
     for label in unseen_labels:
         if is_missing(label) or not str(label).strip():
             raise ValueError(f"A label of {name} is missing ({label!r}); label that text or leave it out.")
-        if not shares_a_label or str(label).strip().casefold() in spellings:
+        if not shares_a_label or twins_of(classes.tolist(), [label]):
             raise ValueError(
                 f"{name} has the label {label!r}, which is not among those trained on ({listed(classes.tolist())}); "
                 "rename the labels to match."

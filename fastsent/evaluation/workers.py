@@ -48,7 +48,7 @@ class Workers:
     ) -> Generator[tuple[Any, Any], None, None]:
         backend = get_active_backend()[0]
         is_our_choice = self.n_jobs == -1 and isinstance(backend, LokyBackend)
-        stays_here = (self.count == 1 and isinstance(backend, LokyBackend)) or len(tasks) < 2
+        stays_here = self.n_jobs == 1 or len(tasks) < 2
         n_done, is_quick = 0, may_be_quick and is_our_choice
         while n_done < len(tasks) and (stays_here or is_quick):
             start = time.process_time()

@@ -111,8 +111,7 @@ def fit_weighting(
         if codes is None:
             raise ValueError("per_class=True counts features in each class, so fit needs the labels.")
         kept = np.zeros(len(columns), bool)
-        for code in np.unique(codes):
-            own = rows[codes == code]
+        for own in _rows_by_class(rows, codes):
             in_class = sum_columns(*counts[:3], own, np.ones(len(own)), len(counts.keys))[columns]
             kept |= _frequent(in_class, least, options.max_features)
     else:
@@ -137,6 +136,14 @@ def fit_weighting(
         factors /= np.where(highest > 0, highest, 1)
     factors[in_second_half] *= options.second_half
     return weighting
+
+
+def _rows_by_class(rows: np.ndarray, codes: Any) -> list[np.ndarray]:
+    """`codes` has each row's class, or is a sparse indicator of its several labels."""
+    if codes.ndim == 1:
+        return [rows[codes == code] for code in np.unique(codes)]
+    by_label = codes.tocsc()
+    return [own for own in np.split(rows[by_label.indices], by_label.indptr[1:-1]) if len(own)]
 
 
 def _frequent(totals: np.ndarray, least: np.ndarray, most: int | None) -> np.ndarray:

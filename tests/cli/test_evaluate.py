@@ -204,7 +204,10 @@ def test_a_report_has_the_curves_the_settings_and_the_mistakes_record_numbers(ca
     )
 
 
-def test_numbers_are_mapped_to_a_model_s_classes(capsys):
+def test_numbers_and_other_names_are_mapped_to_a_model_s_classes(capsys):
+    save("short.csv", ["Superb film!", "Awful film.", "A film."], ["pos", "neg", "neutral"])
+    assert main("evaluate short.csv --model default".split()) == 1
+    assert "--label-map neg=negative,pos=positive" in capsys.readouterr().err
     save("stars.csv", ["Superb film!", "Awful film.", "A film."], [5, 1, 3])
     assert main("evaluate stars.csv --model default".split()) == 1
     assert "--label-map 1=negative,5=positive" in capsys.readouterr().err
