@@ -36,6 +36,16 @@ def measure_to_serve(scoring: object, classes: np.ndarray) -> Measure | None:
     return measure
 
 
+def tag_measure_to_serve(scoring: object, classes: np.ndarray) -> Measure | None:
+    """None for accuracy, which a cut at a probability of 0.5 serves."""
+    if scoring == "accuracy":
+        return None
+    measure = measure_named(scoring, classes)
+    if measure is None or measure.name != "f1":
+        raise wrong("scoring", scoring, "'f1_micro', 'f1_macro', 'f1_weighted', one label's F1 or 'accuracy'")
+    return measure
+
+
 def with_offsets(decision: Decision, measure: Measure, scores: np.ndarray, codes: np.ndarray) -> Decision:
     """Only one number is searched for, however many classes there are, so few texts cannot mislead it far."""
     n_classes = max(2, scores.shape[1])

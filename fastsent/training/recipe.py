@@ -10,10 +10,9 @@ from ..features.automatic import Parameters, can_help, is_auto, settle_candidate
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
 from ..features.word_vectors import WordVectors
-from .deciding import measure_to_serve
+from .deciding import measure_to_serve, tag_measure_to_serve
 from .linear import LinearOptions
 from .measures import Measure
-from .tag_deciding import tag_measure_to_serve
 
 CALIBRATIONS = ("layer", "temperature", None)
 

@@ -1,5 +1,6 @@
 """With several labels a text: a sigmoid for each label over its held-out margins, folded into its weights."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,13 @@ from .held_out import HeldOut
 from .linear import LinearOptions
 from .linear_fit import LinearFit, Margins
 
+SLOPE, VECTOR_WEIGHT, SHIFT = range(3)  # the kinds of parameter; the first two are fitted as logarithms
 # The priors' standard deviations, for what all labels share and for each label's own departure from that.
-SHARED_SPREADS = np.array([0.7, 0.8, 1.0])  # the log slope, the log weight of word vectors, and the shift
-OWN_SPREADS = np.array([0.2, 0.5, 0.5])
+SHARED_SPREADS = np.array([0.7, 0.8, 1.0])
+OWN_SPREADS = np.array([0.2, 0.0, 0.5])
+BRIER_SCALE = 3.0  # makes that score about as large as the log loss, beside the priors
+
+Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]  # with its slope in each logit
 
 
 class TagLayer(NamedTuple):
@@ -51,11 +56,27 @@ def calibrate_tags(
         return usual
     spreads = np.column_stack([SHARED_SPREADS, np.outer(OWN_SPREADS, np.ones(n_labels))])
     if calibration != "layer" or not options.fit_intercept:
-        spreads[-1] = 0
-    return _fit_layer(usual, spreads, held_out)
+        spreads[SHIFT] = 0
+    # Log loss is swayed by the countless easy negatives. That suits probabilities, but how much the vectors
+    # count, and which candidate is best, should go by the texts near a cut, as the Brier score does.
+    rough = _fit_layer(usual, spreads * (np.arange(1 + n_labels) == 0), held_out, _brier_score)
+    spreads[VECTOR_WEIGHT] = 0
+    return _fit_layer(
+        usual._replace(vector_weights=rough.vector_weights), spreads, held_out, _log_loss
+    )._replace(loss=rough.loss)
 
 
-def _fit_layer(usual: TagLayer, spreads: np.ndarray, held_out: HeldOut) -> TagLayer:
+def _log_loss(logits: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.logaddexp(0, logits) - truth * logits, expit(logits) - truth
+
+
+def _brier_score(logits: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    probabilities = expit(logits)
+    gaps = probabilities - truth
+    return BRIER_SCALE * gaps**2, 2 * BRIER_SCALE * gaps * probabilities * (1 - probabilities)
+
+
+def _fit_layer(usual: TagLayer, spreads: np.ndarray, held_out: HeldOut, loss: Loss) -> TagLayer:
     """Maximise the posterior around the `usual` layer. A rare label has little say, and follows the others.
 
     `spreads` has a row for each kind of parameter, and a column for what is shared and then one for each label.
@@ -72,15 +93,17 @@ def _fit_layer(usual: TagLayer, spreads: np.ndarray, held_out: HeldOut) -> TagLa
     def loss_and_gradient(steps: np.ndarray) -> tuple[float, np.ndarray]:
         layer = layer_at(steps)
         logits = layer.scores(margins)
-        errors = (expit(logits) - truth) * weights[:, None]
+        losses, errors = loss(logits, truth)
+        errors *= weights[:, None]
         own = np.zeros((len(spreads), truth.shape[1]))
-        own[0] = np.einsum("ik,ik->k", errors, logits - layer.shifts)
+        own[SLOPE] = np.einsum("ik,ik->k", errors, logits - layer.shifts)
         if margins.of_vectors is not None:
-            own[1] = layer.slopes * layer.vector_weights * np.einsum("ik,ik->k", errors, margins.of_vectors)
-        own[2] = errors.sum(axis=0)
+            own[VECTOR_WEIGHT] = (
+                layer.slopes * layer.vector_weights * np.einsum("ik,ik->k", errors, margins.of_vectors)
+            )
+        own[SHIFT] = errors.sum(axis=0)
         gradient = np.column_stack([own.sum(axis=1), own]) * spreads
-        loss = np.einsum("ik,i->", np.logaddexp(0, logits) - truth * logits, weights)
-        return (steps**2).sum() / 2 + loss, steps + gradient.ravel()
+        return (steps**2).sum() / 2 + np.einsum("ik,i->", losses, weights), steps + gradient.ravel()
 
     bounds = [(-FURTHEST_STEP, FURTHEST_STEP)] * spreads.size
     with one_blas_thread():

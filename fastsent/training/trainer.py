@@ -1,7 +1,7 @@
 """The one trainer. `Classifier.fit` gives it one recipe, and cross-validation a whole grid."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from .held_out import HeldOut, hold_out, sampled_share
 from .linear_fit import LinearFit
 from .recipe import Candidate, Recipe
 from .tag_calibration import TagLayer, calibrate_tags
-from .tag_deciding import with_tag_cut, with_tag_offsets
+from .tag_deciding import decide_tags
 
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
 VECTORS_HEAD_START, VECTORS_COST_A_TEXT = 3.0, 0.002  # in log loss
@@ -89,22 +89,22 @@ def _handicap(candidate: Candidate, held_out: HeldOut | None) -> float:
 
 
 def _decide(recipe: Recipe, layer: Layer | TagLayer, held_out: HeldOut | None) -> Decision:
-    if held_out is not None:
-        return decide(recipe, layer.slope, layer.scores(held_out.margins), held_out.examples.codes)
-    if recipe.min_precision is not None:
-        raise ValueError(
-            "min_precision is fitted on held-out texts, and there are too few distinct texts for that."
-        )
-    return Decision(layer.slope, is_multi_label=recipe.is_multi_label)
+    if held_out is None:
+        if recipe.min_precision is not None:
+            raise ValueError(
+                "min_precision is fitted on held-out texts, and there are too few distinct ones."
+            )
+        return Decision(layer.slope, is_multi_label=recipe.is_multi_label)
+    if isinstance(layer, TagLayer):
+        return decide_tags(recipe.measure, recipe.min_precision, layer, held_out)
+    return decide(recipe, layer.slope, layer.scores(held_out.margins), held_out.examples.codes)
 
 
-def decide(recipe: Recipe, slope: float, scores: np.ndarray, codes: Any) -> Decision:
-    """The decision that the recipe asks for, from held-out texts' scores and `Examples.codes`."""
-    decision = Decision(slope, is_multi_label=recipe.is_multi_label)
-    move, cut = (with_tag_offsets, with_tag_cut) if recipe.is_multi_label else (with_offsets, with_cut)
-    truth = codes.toarray() if recipe.is_multi_label else codes
+def decide(recipe: Recipe, slope: float, scores: np.ndarray, codes: np.ndarray) -> Decision:
+    """The decision that the recipe asks for, from held-out texts' scores and classes."""
+    decision = Decision(slope)
     if recipe.measure is not None:
-        decision = move(decision, recipe.measure, scores, truth)
+        decision = with_offsets(decision, recipe.measure, scores, codes)
     if recipe.min_precision is not None:
-        decision = cut(decision, recipe.min_precision, scores, truth)
+        decision = with_cut(decision, recipe.min_precision, scores, codes)
     return decision

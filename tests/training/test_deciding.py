@@ -65,7 +65,7 @@ def test_a_precision_out_of_reach_declines_everything_and_says_so():
 
 
 def test_min_precision_needs_texts_to_hold_out():
-    with pytest.raises(ValueError, match="too few distinct texts"):
+    with pytest.raises(ValueError, match="too few distinct"):
         Classifier(min_precision=0.9).fit(["good", "bad"], [1, 0])
 
 
