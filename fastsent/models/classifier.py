@@ -164,6 +164,6 @@ class Classifier(TextClassifier):
             continuation = Continuation(start, recipe, corpus, examples, count_words(used))
             joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
             contents, linear = continuation.train(joined)
-            vars(self).pop("coef_", None)  # no Vectorizer has the start's columns
+            self.__dict__.pop("coef_", None)  # no Vectorizer has the start's columns
         self._keep(contents, linear, corpus, texts)
         return self

@@ -21,7 +21,8 @@ def correction(
     `logits` are the rows' before the change; a class at minus infinity takes no part. The change is
     ``variances * (matrix.T @ duals)``, and conjugate gradients find the duals, one for each row and class.
     """
-    used = np.flatnonzero(np.bincount(matrix.indices, minlength=len(variances)) * variances)
+    frequencies = np.bincount(matrix.indices, minlength=len(variances))
+    used = np.flatnonzero(frequencies * variances)
     rows = matrix[:, used]
     spread = csr_array(rows.T.multiply(variances[used, None]), dtype=np.float32)
 
@@ -51,7 +52,9 @@ def correction(
     placing = csr_array(
         (np.ones(len(used), np.float32), (used, np.arange(len(used)))), (len(variances), len(used))
     )
-    return placing @ hstack([without_smallest(csr_array(change)) for change in changes(duals)], format="csr")
+    return placing @ hstack(
+        [without_smallest(csr_array(change), frequencies[used]) for change in changes(duals)], format="csr"
+    )
 
 
 def _best_step(

@@ -133,13 +133,17 @@ def interleave(whole: np.ndarray, second_half: np.ndarray) -> np.ndarray:
     return np.column_stack([whole, second_half]).ravel()
 
 
-def without_smallest(weights: csr_array) -> csr_array:
-    """Each class's weights pruned as the trainer prunes them, if there are many classes."""
+def without_smallest(weights: csr_array, frequencies: np.ndarray) -> csr_array:
+    """If there are many classes, each one's weights pruned as the trainer prunes them.
+
+    A small weight matters if many texts have its feature, so each row is judged with its frequency.
+    """
     if weights.shape[1] <= MOST_DENSE_SCORES:
         return weights
     by_class = csr_array(weights.T)
+    effects = by_class.data * np.sqrt(1 + frequencies[by_class.indices])
     for start, end in pairwise(by_class.indptr):
         if start < end:
-            by_class.data[start:end] = pruned(by_class.data[start:end]).toarray()[0]
+            by_class.data[start:end] *= pruned(effects[start:end]).toarray()[0] != 0
     by_class.eliminate_zeros()
     return csr_array(by_class.T)

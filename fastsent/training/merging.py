@@ -71,7 +71,8 @@ def merged(
         np.float32(amount) * part.weights for amount, part in zip(stack.amounts, parts, strict=True)
     )
     intercepts = stack.logits(np.array([[part.intercepts] for part in parts]))[0]
-    model = replace(parts[0], weights=without_smallest(weights), intercepts=intercepts)
+    weights = without_smallest(weights, np.repeat(parts[0].frequencies, 2))
+    model = replace(parts[0], weights=weights, intercepts=intercepts)
     return Merged(_bounded(model, start, fresh), held, stack.logits(held_scores))
 
 
