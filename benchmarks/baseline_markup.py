@@ -32,6 +32,7 @@ DOMAIN = re.compile(
 PATH = re.compile(rf"""(?:(?=[/?#:@])(?:(?!\]\(|[<>"])[!-~]|{NAME})*)?""")
 HANDLE = re.compile(rf"(?<!{NAME})@(?:(?:{NAME}|_)(?:[.@-](?=[a-z]))?)+")
 LABEL = re.compile(rf"\[[^][]*+(\]\(([^{BLANK}[)]*+)\))")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 HASHTAG = re.compile(rf"#(?:{WORD}|_(?={WORD}))+")
 RUN = re.compile(r"(.)\1*+")
 OPENER = re.compile(rf"""(?<!{WORD})(.)\1*+[*_~"'([#@\u2018-\u201f]{{0,4}}+{WORD}""")
@@ -172,6 +173,8 @@ class Reader:
         )
 
     def label(self, at):
+        if at > self.done and (code := COLOUR_CODE.match(self.text, at - 1)):
+            return self.put(at - 1, code.end(), "")
         found = LABEL.match(self.text, at)
         self.target = found if found and re.search("[./]", found[2]) else None
         return self.target and self.put(at, at + 1, "")

@@ -11,9 +11,9 @@ from .common cimport best_level
 from .normalise cimport PUNCTUATION_TAG, SENTENCE_BREAK, CharacterTable, Normaliser, character_at
 from .signs cimport Signs, next_sign, prepare_signs
 from .syntax cimport (
-    BLOCK, INLINE, LINE_BREAK, Found, Link, Span, Syntax, address_at, closer_of_emphasis, end_of_run,
-    ends_sentence, entity_at, handle_at, in_word, is_ascii_letter, is_cyrillic, is_letter, is_lower,
-    is_meant_as_cyrillic, is_upper, link_at, lowered, tag_at, target_of_label, word_at,
+    BLOCK, INLINE, LINE_BREAK, Found, Link, Span, Syntax, address_at, closer_of_emphasis, colour_code_at,
+    end_of_run, ends_sentence, entity_at, handle_at, in_word, is_ascii_letter, is_cyrillic, is_letter,
+    is_lower, is_meant_as_cyrillic, is_upper, link_at, lowered, tag_at, target_of_label, word_at,
 )
 
 cdef enum:
@@ -199,10 +199,13 @@ cdef Py_ssize_t read_emphasis(MarkupReader self, Py_ssize_t at) except -1 nogil:
 
 
 cdef Py_ssize_t read_bracket(MarkupReader self, Py_ssize_t at) except -1 nogil:
-    """[label](target) is its label and then a link."""
+    """[label](target) is its label and then a link. A terminal's colour code vanishes."""
     cdef Link* target = &self.progress.target
     if character_at(&self.source, at) == c"]":
         return put_link(self, target[0]) if target.whole.end and at == target.whole.start else at + 1
+    cdef Span colour_code = colour_code_at(&self.source, at, self.progress.done)
+    if colour_code.end:
+        return put(self, colour_code, b"")
     target[0] = target_of_label(&self.source, at)
     return put(self, Span(at, at + 1), b"") if target.whole.end else at + 1
 

@@ -45,6 +45,7 @@ cdef Found tag_at(Syntax syntax, const Text* text, Py_ssize_t at) noexcept nogil
 cdef bint ends_sentence(Syntax syntax, const Text* text, Span line_break) noexcept nogil
 cdef Link link_at(Syntax syntax, const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil
 cdef Link target_of_label(const Text* text, Py_ssize_t at) noexcept nogil
+cdef Span colour_code_at(const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil
 cdef Span address_at(const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil
 cdef Span handle_at(const Text* text, Py_ssize_t at) noexcept nogil
 cdef Py_ssize_t end_of_run(const Text* text, Py_ssize_t at) noexcept nogil

@@ -167,6 +167,18 @@ cdef Found single_tag_at(Syntax syntax, const Text* text, Py_ssize_t at) noexcep
     return Found(i + 1, kind if kind else <uint32_t>SPACED) if is_tag else Found(0, 0)
 
 
+# Terminals
+
+cdef Span colour_code_at(const Text* text, Py_ssize_t at, Py_ssize_t floor) noexcept nogil:
+    """The sign is the bracket in ESC [ 1 ; 32 m."""
+    cdef Py_ssize_t end = at + 1
+    if at == floor or character_at(text, at - 1) != 0x1B:
+        return Span(0, 0)
+    while is_digit(character_at(text, end)) or character_at(text, end) == c";":
+        end += 1
+    return Span(at - 1, end + 1) if character_at(text, end) == c"m" else Span(0, 0)
+
+
 # Lines
 
 cdef bint ends_sentence(Syntax syntax, const Text* text, Span line_break) noexcept nogil:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from html import unescape
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,14 +30,17 @@ def written_phrases(extractor: Extractor, texts: Texts, keys: np.ndarray) -> lis
     return [phrases[index] for index in which]
 
 
+def _tidied(words: str, options: TextOptions) -> str:
+    return normalize("NFC", unescape(words) if options.markup else words)
+
+
 def _commonest(spellings: list[tuple[str, str]], options: TextOptions) -> str | None:
     """Of equally common ones, the shortest. It keeps its capitals only if it always has them, as a name does."""
     # A number between the negation word and the n-gram is no part of the feature, and may be private.
     spellings = [(negation, ngram) for negation, ngram in spellings if not any(map(str.isdigit, negation))]
     if not spellings:
         return None
-    if options.markup:
-        spellings = [(unescape(negation), unescape(ngram)) for negation, ngram in spellings]
+    spellings = [(_tidied(negation, options), _tidied(ngram, options)) for negation, ngram in spellings]
     lowered = [(negation.lower(), ngram.lower()) for negation, ngram in spellings]
     counts = Counter(lowered)
     best = max(counts, key=lambda spelling: (counts[spelling], -sum(map(len, spelling))))

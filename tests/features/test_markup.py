@@ -37,6 +37,7 @@ PIECES = [
     www. .com .ly . / - + : ? @ @ana a@b.rs # #Ab not ne but good Good GOOD x A p c 7 2024 д о Ж č é 日 😡 “ ‹ ·
     """.split(),
     *[" ", " ", " ", " ", "\n", "\r\n", "\r", "\xa0", "\x85", "\x1e", "\0", "\u030c", "\u0483", "\ud800"],
+    *["\x1b", "\x1b[0m", "m"],
     " some words that are longer than one vector of the search for signs ",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
@@ -93,6 +94,7 @@ def read(text, name="words"):
             "www.x.de bit.ly/3ab shop.co.uk. http://url",
             "‹link› x·de ‹link› bit·ly ‹link› shop·co·uk . ‹link›",
         ),
+        ("\x1b[1;32mfine\x1b[m [0m", "fine [ 0m"),
         ("看http://a.cn/b很", "看 ‹link› a·cn 很"),
         ("to ana.p_1+x@mail.firma.rs, <b@c.de>", "to ‹email› , < ‹email› >"),
         ("@user @sad_cat: .@Ana.petrovic's", "‹user› ‹user› : . ‹user› ' s"),

@@ -31,6 +31,7 @@ def phrases(texts, **settings):
         (["dobra", "dobro", "dobro"], {"dobro"}),
         (["Beograd", "BEOGRAD", "Beograd"], {"Beograd"}),
         (["isn&#39;t <b>cheap</b>"], {"isn't cheap"}),
+        (["nes\u030cto", "los\u030c"], {"loš"}),
         (["#SlowApp"], {"Slow", "App", "Slow App"}),
         (["很好 :( 😡"], {"很", "好", "很好", "好 :(", ":(", ":( 😡", "😡"}),
         (["It’s of the, је да! @ana http://a.rs ...", None, ""], set()),
