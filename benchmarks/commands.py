@@ -143,6 +143,11 @@ def balance():
     print(result)
 
 
+def overview():
+    table = READ["csv"]("in.csv")
+    fastsent.overview(table["text"], by=table["label"]).save("out.html")
+
+
 def jobs(text):
     """A name, the command, and its baseline."""
     pairs = [(f"in.{ending}", "out.csv") for ending in READ] + [("in.jsonl", "out.jsonl")]
@@ -154,6 +159,7 @@ def jobs(text):
     for arguments, baseline in [
         ("train tenth.csv --no-score -o out.model".split(), train),
         ("stem in.csv -o out.csv".split(), stem),
+        ("overview in.csv --by label -o out.html".split(), overview),
         ("balance in.csv -o out.csv".split(), balance),
         (
             ["agreement", "votes.csv"],

@@ -78,7 +78,9 @@ def read_collection(
                 raise ValueError(f"column {name!r} does not hold texts; name another with {argument('text')}")
         if not reader.checks_utf8:
             check_texts(table, texts, reader.place)
-        label = label_column(table, reader.options.label) if listed(reader.options.label) else None
+        label, *further = listed(reader.options.label) or [None]
+        if further:
+            raise ValueError(f"{argument('label')} can name only one column here")
         roles = _find_roles(table, texts, {"label": label, "source": source, "score": score})
         if reader.options.label_map and "label" not in roles:
             roles["label"] = roles.pop("score")

@@ -15,7 +15,7 @@ from ...models.model import Model
 from .tally import ANY, DECLINED, LONGEST_SAMPLED, Tally
 
 _PHRASES, _TYPICAL_TEXTS = 10, 3  # for each label
-_MOST_CANDIDATES, _ALL_CANDIDATES = 300, 30_000  # for one label, and for all
+_MOST_CANDIDATES, _ALL_CANDIDATES = 300, 6_000  # for one label, and for all
 _LEAST_LIFT = 1.5  # how many times as frequent a phrase must be in its label's texts as in the others
 _MOSTLY = (
     0.6  # a phrase stands for a word if it has this much of its texts, and a word for a phrase, of its pull
