@@ -69,8 +69,6 @@ def pipe(monkeypatch):
 @pytest.fixture(scope="session")
 def tagger():
     """A model of the tags "food" and "staff"."""
-    if "MultiLabelClassifier" not in fastsent.__all__:
-        pytest.skip("needs MultiLabelClassifier")
     tagged = {"rude waiter": ["staff"], "cold soup": ["food"], "rude waiter and cold soup": ["food", "staff"]}
     tagged["lovely garden"] = []
     texts = [

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from .._wording import argument
 from ..data._arrays import is_nested
 from ..data._nested import nested_columns
 from ..data.columns import KNOWN_NAMES, LABEL_NAMES, is_prose, name_key
@@ -46,7 +47,9 @@ def _sharing_labels(columns: dict[str, Any], absent: set[str]) -> list[list[str]
     columns_using = Counter(label for counts in uses.values() for label in counts)
     groups: list[list[str]] = []
     for name, counts in uses.items():
-        if _is_annotator(counts, {label for label in counts if columns_using[label] > 1}, len(columns[name])):
+        if _is_annotator(
+            name, counts, {label for label in counts if columns_using[label] > 1}, len(columns[name])
+        ):
             apart = [group for group in groups if all(counts.keys().isdisjoint(uses[n]) for n in group)]
             joined = {name}.union(*(group for group in groups if group not in apart))
             groups = [*apart, [column for column in uses if column in joined]]
@@ -70,9 +73,17 @@ def _telling_labels(column: pa.ChunkedArray, absent: set[str]) -> Counter[str]:
     return Counter({label: n for label, n in counts.items() if label not in _PLACEHOLDERS}) or counts
 
 
-def _is_annotator(counts: Counter[str], shared: set[str], n_rows: int) -> bool:
+def _is_annotator(name: str, counts: Counter[str], shared: set[str], n_rows: int) -> bool:
     shared_cells = sum(counts[label] for label in shared)
     # Ids overlap with labels such as 1 to 5, but run on past them.
     if not shared or max(len(shared), 3) < len(counts) == n_rows:
         return False
-    return 2 * shared_cells >= counts.total() or (len(counts) <= 10 and 2 * len(shared) > len(counts))
+    has_few_labels = len(counts) <= 10
+    if 2 * shared_cells >= counts.total() or (has_few_labels and 2 * len(shared) > len(counts)):
+        return True
+    if has_few_labels and shared_cells > 1 and 5 * shared_cells >= counts.total():
+        raise ValueError(
+            f"column {name!r} shares only some of its labels with the others, so it may be an annotator's or not; "
+            f"name the annotators with {argument('annotators')}"
+        )
+    return False

@@ -233,6 +233,13 @@ def test_an_annotator_with_a_label_of_their_own_counts(capsys):
     assert "annotators: 4" in agreed(capsys, "labels.csv")[0]
 
 
+def test_a_column_that_shares_only_some_labels_is_asked_about(capsys):
+    votes = VOTES | {"di": "up dole dole dole up dole"}
+    write_table({name: cells.split() for name, cells in votes.items()}, "labels.csv")
+    assert main(["agreement", "labels.csv"]) == 1
+    assert "column 'di' shares only some of its labels" in capsys.readouterr().err
+
+
 def test_two_sets_of_labels_are_not_mixed(capsys):
     votes = VOTES | {"ana_sure": "yes no yes yes no no", "bo_sure": "no no yes yes no no"}
     write_table({name: cells.split() for name, cells in votes.items()}, "labels.csv")

@@ -10,6 +10,7 @@ import pytest
 from scipy.stats import binomtest
 
 import fastsent
+from benchmarks.generated import generate
 from fastsent.cli import main
 
 PRAISE = ["The soup was delicious and the staff were friendly", "Delicious bread, and a lovely garden"]
@@ -107,7 +108,7 @@ def test_serbian_phrases_keep_their_letters_and_their_negation():
 
 
 def test_groups_are_found_in_any_spelling_and_missing_ones_come_last(own):
-    found = fastsent.overview(["rude"] * 7, own, by=["b", None, "Niš", " niš", "Niš", "", float("nan")])
+    found = fastsent.overview(["rude"] * 7, own, by=["b", None, "Niš", " nis\u030c", "Niš", "", float("nan")])
     assert list(sizes(found).items()) == [("Niš", 3), ("b", 1), (None, 3)]
     assert list(sizes(fastsent.overview(["rude"] * 4, own, by=[10, 2, 10, None]))) == [2, 10, None]
     assert list(sizes(fastsent.overview(["rude"] * 3, own, by=["10", "2", "10"]))) == ["2", "10"]
@@ -146,9 +147,18 @@ def test_dates_in_any_spelling_fall_in_their_weeks(own, name):
     }
 
 
-@pytest.mark.parametrize("unit", [1, 1000])
-def test_a_period_can_be_named_and_then_numbers_are_unix_times(own, unit):
-    times = [int(day.replace(tzinfo=datetime.UTC).timestamp()) * unit for day in DAYS]
+@pytest.mark.parametrize(
+    "number",
+    [
+        lambda day: day.timestamp(),
+        lambda day: int(day.timestamp()) * 1000,
+        lambda day: day.timestamp() / 86_400 + 25_569,
+        lambda day: int(day.strftime("%Y%m%d")),
+    ],
+    ids=["seconds", "milliseconds", "spreadsheet", "digits"],
+)
+def test_a_period_can_be_named_and_then_numbers_are_dates(own, number):
+    times = [number(day.replace(tzinfo=datetime.UTC)) for day in DAYS]
     found = fastsent.overview(["rude"] * 6, own, by=[*times, None], period="month")
     assert {str(day): n for day, n in sizes(found).items()} == {
         "2024-01-01": 1,
@@ -253,6 +263,28 @@ def test_a_sample_estimates_the_shares_of_all_texts(monkeypatch):
     model = fastsent.Classifier().fit(["apple", "pear apple", "plum"] * 5, list("abc") * 5)
     first = fastsent.overview(texts, model).phrases.to_pylist()[0]
     assert (first["phrase"], first["share"], first["share_elsewhere"]) == ("apple", 1, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize("groups", [["a", "b"], ["2024-01-01", "2024-03-01"]])
+def test_each_of_many_labels_is_plotted_by_group(tmp_path, groups):
+    texts, labels = generate(240, 12, 12)
+    fastsent.overview(texts, fastsent.Classifier().fit(texts, labels), by=groups * 120).save(
+        tmp_path / "page.html"
+    )
+    page = Page(tmp_path / "page.html")
+    assert (page.tags["svg"], page.tags["section"]) == (1 + 3, 12)
+
+
+def test_a_stray_date_is_counted_but_not_drawn(own, tmp_path):
+    found = fastsent.overview(
+        ["rude"] * 102, own, by=["2024-01-01", "2024-01-09"] * 50 + ["1970-01-01", "soon"]
+    )
+    found.save(tmp_path / "page.html")
+    assert (found.period, list(sizes(found).values())) == ("day", [1, 50, 50, 1])
+    assert (
+        "1 text without a date. Not drawn: 1 text dated far from the rest."
+        in Page(tmp_path / "page.html").words
+    )
 
 
 def test_tags_are_counted_each_on_its_own(tagger):

@@ -33,6 +33,8 @@ _SPELLINGS = [
 ]
 _ANY_SPELLING = "^(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(_SPELLINGS)) + ")$"
 _TIME = r"(?:T|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[aApP][mM])?(?: ?(?:[A-Z]{1,4}|[+-]\d\d:?(?:\d\d)?))*"
+_COUNT = r"^(?:(?:[3-5]\d{4}|\d{9,19})(?:\.\d+)?|\d(?:\.\d+)?e\+(?:0?[89]|1[0-8]))$"
+_SERIAL_OF_1970 = 25_569
 
 
 def look_like_dates(cells: pa.Array) -> pa.Array:
@@ -45,15 +47,18 @@ def without_times(cells: pa.Array) -> pa.Array:
     return cells if days.equals(cells) else pc.if_else(look_like_dates(days), days, cells)
 
 
-def from_unix_times(cells: pa.Array) -> pa.Array:
-    """Strings, with each count of seconds, or of their thousandths and so on, since 1970 as its date in UTC."""
-    are_times = pc.match_substring_regex(cells, r"^(?:\d{9,19}(?:\.\d+)?|\d(?:\.\d+)?e\+(?:0?[89]|1[0-8]))$")
-    if not are_times.true_count:
+def from_numbers(cells: pa.Array) -> pa.Array:
+    """Strings, with the numbers that stand for dates spelt out: 20240331, a spreadsheet's 45382, and Unix times."""
+    cells = pc.replace_substring_regex(cells, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
+    are_counts = pc.match_substring_regex(cells, _COUNT)
+    if not are_counts.true_count:
         return cells
-    numbers = to_numpy(cells.filter(are_times).cast(pa.float64()))
-    seconds = numbers / 1000.0 ** np.searchsorted([1e11, 1e14, 1e17], numbers)
-    days = from_numpy((seconds // 86_400).astype(np.int32)).cast(pa.date32())
-    return pc.replace_with_mask(cells, are_times, as_text(days))
+    numbers = to_numpy(cells.filter(are_counts).cast(pa.float64()))
+    seconds = numbers / 1000.0 ** np.searchsorted([1e11, 1e14, 1e17], numbers)  # or thousandths, and so on
+    days = np.where(numbers < 1e5, numbers - _SERIAL_OF_1970, seconds / 86_400)
+    return pc.replace_with_mask(
+        cells, are_counts, as_text(from_numpy(days.astype(np.int32)).cast(pa.date32()))
+    )
 
 
 def parse_dates(cells: list[str], date_order: str | None) -> np.ndarray:

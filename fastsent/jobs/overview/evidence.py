@@ -20,7 +20,7 @@ _LEAST_LIFT = 1.5  # how many times as frequent a phrase must be in its label's 
 _MOSTLY = (
     0.6  # a phrase stands for a word if it has this much of its texts, and a word for a phrase, of its pull
 )
-_HANDY_LENGTH = 200  # characters, past which a text must be all the more typical to be quoted
+_SHORT_QUOTE, _LONG_QUOTE = 60, 200  # characters; a text outside these must be all the more typical
 _MOST_OVERLAP = 0.3  # of the features of two typical texts
 
 
@@ -82,9 +82,10 @@ class Evidence:
         """The texts that are most like their label's others, from the half that the model is surer of."""
         probabilities, positions = to_numpy(self._sample["probability"]), to_numpy(self._sample["row"])
         lengths = np.array(list(map(len, self._texts)))
+        handiness = np.minimum(lengths / _SHORT_QUOTE, 1) / np.sqrt(np.maximum(lengths / _LONG_QUOTE, 1))
         found = {}
         for label, rows in self._rows.items():
-            merit = self._likeness(rows) / np.sqrt(np.maximum(lengths[rows] / _HANDY_LENGTH, 1))
+            merit = self._likeness(rows) * handiness[rows]
             order = np.lexsort([-merit, probabilities[rows] < np.median(probabilities[rows])]) + rows.start
             found[label] = [
                 Example(_shortened(self._texts[row]), float(probabilities[row]), int(positions[row]))

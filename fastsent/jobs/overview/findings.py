@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...data._arrays import from_numpy
+from ...evaluation.page import quote
 from ...models.model import Model
 from .dates import period_name
 from .evidence import Evidence, Example, Phrase
@@ -65,7 +66,7 @@ class Breakdown:
         values = self.groups.values.take(from_numpy(groups)).to_pylist()
         if period := self.groups.period:
             return ["(no date)" if start is None else period_name(start, period) for start in values]
-        return ["(none)" if value is None else str(value) for value in values]
+        return ["(none)" if value is None else quote(str(value)) for value in values]
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Findings:
         if len(self.labels) <= 5 and not self.is_multi_label:
             return np.arange(len(self.labels))
         order = np.argsort(-self.totals[: len(self.labels)], kind="stable")[:most]
-        return order[: max(1, np.count_nonzero(self.totals[order]))]
+        return order if len(self.labels) <= most else order[: max(1, np.count_nonzero(self.totals[order]))]
 
 
 def _log_ratio(found: np.ndarray, expected: np.ndarray) -> np.ndarray:

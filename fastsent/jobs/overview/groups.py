@@ -48,7 +48,7 @@ class Grouping:
         if self.period != "none":
             keys = dates.without_times(keys)
         if self.period in dates.PERIODS:
-            keys = dates.from_unix_times(keys)
+            keys = dates.from_numbers(keys)
         return pa.DictionaryArray.from_arrays(encoded.indices, keys)
 
     def groups(self, keys: pa.Array, sizes: np.ndarray, type_: pa.DataType) -> Groups:
@@ -85,7 +85,7 @@ class Grouping:
 
 def _by_value(keys: pa.Array, sizes: np.ndarray, is_filled: np.ndarray, type_: pa.DataType) -> Groups:
     """Keys that differ in letter case alone are one group, under its most frequent spelling."""
-    group = to_numpy(pc.utf8_lower(keys).dictionary_encode().indices)
+    group = to_numpy(pc.utf8_normalize(pc.utf8_lower(keys), "NFD").dictionary_encode().indices)
     by_size = np.argsort(-sizes, kind="stable")
     spelling = by_size[np.unique(group[by_size], return_index=True)[1]]
     values, is_named = keys.take(from_numpy(spelling, is_filled[spelling])), is_filled[spelling]

@@ -47,8 +47,8 @@ def overview(
     text : str or list of str, optional
         A frame's column of texts, unless it has a usual name. Several are joined.
     period : {"auto", "day", "week", "month", "quarter", "year", "none"}, default "auto"
-        What dates are grouped by; "auto" suits their span. If a period is named, large numbers are read as Unix
-        times. With "none", dates are groups like any other.
+        What dates are grouped by; "auto" suits their span. If a period is named, numbers are read as Unix
+        times, or as a spreadsheet's days. With "none", dates are groups like any other.
     date_order : {"dmy", "mdy"}, optional
         How to read 03/04/2024. It is needed only if no date in the column shows it.
     min_probability : float, optional

@@ -14,12 +14,15 @@ from .tally import ANY, DECLINED, UNTAGGED
 from .wording import counted, percent, qualified
 
 _OPEN_LABELS, _MOST_DESCRIBED = 8, 200  # labels with their phrases: unfolded, and in all
-_MOST_TABLE_ROWS, _MOST_PLOTTED_PERIODS, _MOST_OUTLIERS = 1000, 2000, 12
+_MOST_TABLE_ROWS, _MOST_TABLE_CELLS = 1000, 5000
+_MOST_PLOTTED_PERIODS, _MOST_OUTLIERS = 2000, 12
 _SENTIMENTS = {"negative": "#d55e00", "neutral": "#8a929c", "positive": "#0072b2"}
 STYLE = """
 .tiles { display: flex; flex-wrap: wrap; gap: .8em; margin: 1.2em 0 }
 .tiles div { flex: 1 1 8em; padding: .7em 1em; background: #f3f5f7; border-radius: 8px; color: #555 }
 .tiles b { display: block; font-size: 1.7em; color: #1a1a1a }
+details td { white-space: nowrap }
+details section td { white-space: normal }
 .plot svg { min-width: 640px }
 .plot rect { fill-opacity: .8 }
 .note, summary, small { color: #555; font-size: .92em; font-weight: normal }
@@ -105,52 +108,73 @@ def _shares(findings: Findings, series: list[Series]) -> Iterator[str]:
 
 
 def _breakdown(findings: Findings, breakdown: Breakdown, series: list[Series]) -> Iterator[str]:
-    labels = findings.commonest(wording.MOST_LABELS_A_GROUP)
-    title, shown = wording.by_title(breakdown), [series[label] for label in labels]
-    yield tag("h2", qualified(title, wording.which_labels(findings, len(labels))))
-    if breakdown.groups.period:
-        yield from _over_time(title, breakdown, labels, shown)
-    else:
-        yield from _by_group(title, breakdown, labels, shown, findings.shares(labels).share)
-    listed = wording.shown_groups(breakdown, _MOST_TABLE_ROWS)
+    """The first few labels in one plot, and folded below it, further plots and the figures."""
+    labels, title = findings.commonest(wording.MOST_LABELS), wording.by_title(breakdown)
+    first, *further = np.split(labels, range(len(COLOURS), len(labels), len(COLOURS)))
+    plot = _over_time if breakdown.groups.period else _by_group
+
+    yield tag("h2", qualified(title, wording.which_labels(findings, len(first))))
+    yield from plot(title, findings, breakdown, first, [series[label] for label in first])
+    yield _note(_time_notes(breakdown) if breakdown.groups.period else _group_notes(breakdown))
+    parts: list[str] = []
+    for few in further:
+        recoloured = [Series(series[label].name, colour) for label, colour in zip(few, COLOURS, strict=False)]
+        parts += plot(title, findings, breakdown, few, recoloured)
+    if parts:
+        yield _folded(counted(len(labels) - len(first), "more label"), "".join(parts))
+    listed = wording.shown_groups(breakdown, min(_MOST_TABLE_ROWS, _MOST_TABLE_CELLS // len(labels)))
     title = qualified("Shares, with 95% intervals", wording.which_groups(breakdown, len(listed)))
     yield _folded("The figures", table(title, wording.group_table(findings, breakdown, listed, labels)))
 
 
 def _by_group(
-    title: str, breakdown: Breakdown, labels: np.ndarray, series: list[Series], overall: np.ndarray
+    title: str, findings: Findings, breakdown: Breakdown, labels: np.ndarray, series: list[Series]
 ) -> Iterator[str]:
     def plot(groups: np.ndarray) -> str:
         names, shares = breakdown.names(groups), breakdown.shares(groups[:, None], labels)
         return _plot(share_columns(title, names, breakdown.count(groups, ANY), series, shares, overall))
 
-    largest = wording.shown_groups(breakdown, wording.MOST_GROUPS)
-    part = wording.which_groups(breakdown, len(largest))
-    which = f"These are {part}. " if part else ""
+    overall, largest = findings.shares(labels).share, wording.shown_groups(breakdown, wording.MOST_GROUPS)
     yield plot(largest)
-    yield _note(f"{which}Whiskers are 95% intervals, and a dashed line is the label's share overall.")
     outliers = breakdown.outliers(labels, overall)
     if len(smaller := outliers[~np.isin(outliers, largest)][:_MOST_OUTLIERS]):
         yield tag("h3", "Smaller groups that differ most from the whole, and by more than chance")
         yield plot(smaller)
 
 
-def _over_time(title: str, breakdown: Breakdown, labels: np.ndarray, series: list[Series]) -> Iterator[str]:
-    period, sizes = str(breakdown.groups.period), breakdown.sizes
-    steps = period_numbers(breakdown.groups.values.drop_null(), period)
-    first, last = bulk_span(steps, sizes[: len(steps)])
-    reach = last - first + 2  # a date further out is a stray one, which would squash the rest into a corner
+def _group_notes(breakdown: Breakdown) -> str:
+    part = wording.which_groups(breakdown, min(len(breakdown.groups.values), wording.MOST_GROUPS))
+    which = f"The plot has {part}. " if part else ""
+    return f"{which}Whiskers are 95% intervals, and a dashed line is the label's share overall."
+
+
+def _plotted_periods(breakdown: Breakdown) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of the groups, and their periods' numbers. A stray date would squash the rest into a corner."""
+    steps = period_numbers(breakdown.groups.values.drop_null(), str(breakdown.groups.period))
+    first, last = bulk_span(steps, breakdown.sizes[: len(steps)])
+    reach = last - first + 2
     groups = np.flatnonzero((steps >= first - reach) & (steps <= last + reach))[-_MOST_PLOTTED_PERIODS:]
+    return groups, steps[groups]
+
+
+def _over_time(
+    title: str, findings: Findings, breakdown: Breakdown, labels: np.ndarray, series: list[Series]
+) -> Iterator[str]:
+    groups, steps = _plotted_periods(breakdown)
     shares = breakdown.shares(groups[:, None], labels)
-    yield _plot(time_lines(title, breakdown.names(groups), steps[groups], sizes[groups], series, shares))
-    notes = ["Bands are 95% intervals."]
-    if period == "week":
+    yield _plot(time_lines(title, breakdown.names(groups), steps, breakdown.sizes[groups], series, shares))
+
+
+def _time_notes(breakdown: Breakdown) -> str:
+    sizes, notes = breakdown.sizes, ["Bands are 95% intervals."]
+    undated = int(sizes[-1]) if breakdown.groups.values.null_count else 0
+    if breakdown.groups.period == "week":
         notes.append("A week is named by its Monday.")
-    if undated := int(sizes[len(steps) :].sum()):
+    if undated:
         notes.append(f"Not drawn: {counted(undated, 'text')} without a date.")
-    if far := int(sizes[: len(steps)].sum() - sizes[groups].sum()):
+    if far := int(sizes.sum() - sizes[_plotted_periods(breakdown)[0]].sum()) - undated:
         notes.append(f"Not drawn: {counted(far, 'text')} dated far from the rest.")
-    yield _note(" ".join(notes))
+    return " ".join(notes)
 
 
 def _evidence(findings: Findings, series: list[Series]) -> Iterator[str]:

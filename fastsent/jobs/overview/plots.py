@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...evaluation.plots import LETTER, WIDTH, margin_for, round_ticks, svg
+from ...evaluation.page import quote
+from ...evaluation.plots import LETTER, LONGEST_NAME, WIDTH, margin_for, round_ticks, svg
 from ...evaluation.plots import label as text
 from .shares import Shares
 from .wording import counted, interval, percent
@@ -24,6 +25,14 @@ class Series(NamedTuple):
 def _hint(shares: Shares, place: tuple[int, ...], subject: str) -> str:
     texts, share, low, high = (figures[place] for figures in shares)
     return f"<title>{escape(subject)}: {percent(share)} ({interval(low, high)}), {counted(texts, 'text')}</title>"
+
+
+def _name(x: float, y: float, name: str, anchor: str, most: int = LONGEST_NAME, style: str = "") -> str:
+    """A long one loses its middle, since many differ only at the end, and is whole under the pointer."""
+    if len(name) <= most:
+        return text(x, y, name, anchor, style)
+    short = f"{name[: most // 2]}…{name[most // 2 + 1 - most :]}"
+    return f"<g><title>{escape(quote(name))}</title>{text(x, y, short, anchor, style)}</g>"
 
 
 def _box(x: float, y: float, width: float, height: float, colour: str, inside: str = "") -> str:
@@ -47,7 +56,7 @@ def share_bars(title: str, series: Sequence[Series], shares: Shares) -> str:
     for i, (label, texts, share, low, high) in enumerate(zip(series, *shares, strict=True)):
         y = pitch * (i + 0.5)
         shapes += [
-            text(left - 12, y, label.name, "end"),
+            _name(left - 12, y, label.name, "end"),
             _box(
                 left,
                 y - pitch / 2 + 4,
@@ -81,11 +90,10 @@ def share_columns(
         y = top + pitch * (i + 0.5)
         if i % 2 == 0:
             shapes.append(_box(0, y - pitch / 2, WIDTH, pitch, "#f6f7f9"))
-        shapes += [text(6, y, name, "start"), text(left - 14, y, f"{sizes[i]:,}", "end", _FAINT)]
+        shapes += [_name(6, y, name, "start"), text(left - 14, y, f"{sizes[i]:,}", "end", _FAINT)]
     for k, label in enumerate(series):
-        start, most = left + room * k + 50, int(room / LETTER) - 1
-        heading = label.name if len(label.name) <= most else label.name[: most - 1] + "…"
-        shapes.append(text(start - 44, 12, heading, "start", 'font-weight="bold"'))
+        start, most = left + room * k + 50, min(int(room / LETTER) - 2, LONGEST_NAME)
+        shapes.append(_name(start - 44, 12, label.name, "start", most, 'font-weight="bold"'))
         for i, name in enumerate(names):
             y, (_, share, low, high) = top + pitch * (i + 0.5), (figures[i, k] for figures in shares)
             shapes.append(text(start - 6, y, percent(share), "end", 'font-size="12"'))
@@ -149,7 +157,7 @@ def _legend(series: Sequence[Series]) -> tuple[list[str], float]:
         width = margin_for([label.name]) + 16
         if x + width > WIDTH:
             x, y = 64, y + 20
-        shapes += [_box(x, y - 6, 12, 12, label.colour), text(x + 18, y, label.name, "start")]
+        shapes += [_box(x, y - 6, 12, 12, label.colour), _name(x + 18, y, label.name, "start")]
         x += width
     return shapes, y + 24
 
