@@ -17,7 +17,7 @@ UNRATED = 0
 Scale = int | Mapping[Any, int] | None
 
 _RATING = re.compile(
-    r"""(?P<number>[0-9]{1,2}(?:[.,][0-9]+)?) \s* (?P<half>½)? \s* (?P<sign>[-+−–])?
+    r"""(?P<number>\d{1,2}(?:[.,]\d+)?(?:e[-+]?0?[01])?) \s* (?P<half>½)? \s* (?P<sign>[-+−–])?
         (?: \s* (?:/|od|од|of|out\ of) \s* (?P<scale>5|10)(?:[.,]0+)? )?""",
     re.VERBOSE | re.IGNORECASE,
 )

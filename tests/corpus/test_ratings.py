@@ -50,3 +50,7 @@ def test_an_unknown_form_is_named(rating):
 def test_impossible_scales_are_refused(ratings, scale, message):
     with pytest.raises(ValueError, match=message):
         convert_ratings(ratings, scale)
+
+
+def test_ratings_as_spreadsheets_and_other_keyboards_write_them():
+    assert convert_ratings(["2E+00", "1.00e1", "７"]).tolist() == [2, 10, 7]

@@ -84,8 +84,9 @@ class Grouping:
 
 
 def _by_value(keys: pa.Array, sizes: np.ndarray, is_filled: np.ndarray, type_: pa.DataType) -> Groups:
-    """Keys that differ in letter case alone are one group, under its most frequent spelling."""
-    group = to_numpy(pc.utf8_normalize(pc.utf8_lower(keys), "NFD").dictionary_encode().indices)
+    """Keys that differ as labels may, in letter case or a last full stop, are one group, under its most frequent spelling."""
+    plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(keys, "NFKD")), r"(.)\.$", r"\1")
+    group = to_numpy(plain.dictionary_encode().indices)
     by_size = np.argsort(-sizes, kind="stable")
     spelling = by_size[np.unique(group[by_size], return_index=True)[1]]
     values, is_named = keys.take(from_numpy(spelling, is_filled[spelling])), is_filled[spelling]
