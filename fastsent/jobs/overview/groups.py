@@ -84,7 +84,7 @@ class Grouping:
 
 
 def _by_value(keys: pa.Array, sizes: np.ndarray, is_filled: np.ndarray, type_: pa.DataType) -> Groups:
-    """Keys that differ as labels may, in letter case or a last full stop, are one group, under its most frequent spelling."""
+    """Keys that differ in letter case or a last full stop are one group, under its most frequent spelling."""
     plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(keys, "NFKD")), r"(.)\.$", r"\1")
     group = to_numpy(plain.dictionary_encode().indices)
     by_size = np.argsort(-sizes, kind="stable")
