@@ -10,9 +10,8 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from .._checks import wrong
 from .._wording import argument
-from ..training.deciding import measure_to_serve
+from ..training.deciding import measure_to_serve, tag_measure_to_serve
 from ..training.measures import MEASURES, ClassCounts, Measure, measure_named
-from ..training.tag_deciding import tag_measure_to_serve
 from .dataset import Codes
 from .digests import digest_of
 
