@@ -18,20 +18,38 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..features.counts import WORD, kinds_of
 from .correcting import correction
 from .examples import Examples
 from .held_out import Fold
 from .logits import Features, Logits, interleave, without_smallest
-from .stacking import fit_stack
+from .stacking import Stack, fit_stack
 
 USUAL_AMOUNTS = np.array([0.5, 0.0, 0.5, 0.5])  # of the four, in the order above
 LEAST_NORM_SHARE = 0.3  # of the fresh fit, so that a text in the new subject's words alone has a length
+MOST_NORM_SHARE = (
+    0.9  # tried too for another subject, of which the start may know too little to give a length
+)
+ANOTHER_SUBJECT = 0.1  # the share of common words' use that differs, beyond chance, between two subjects
+FEWEST_USES = 10  # seen and expected together, that make a word common
 VARIANCE = 20.0  # of the correction to a text's logit, if the start has seen none of its features
 FIRMNESS = 0.04  # what each text that had a feature adds to the precision of its weight
 SECOND_HALF_VARIANCE = 0.25
 MARGIN = 5.0  # by which a text's own class should lead, before the correction leaves it alone
 # Updates add features for good, so past these sizes, or the size of either part, the least useful go.
 MOST_KEYS, MOST_WEIGHTS = 400_000, 2_400_000
+
+
+class Terms(NamedTuple):
+    norm_share: float  # the fresh fit's
+    tilt: np.ndarray  # for each class, the part of the new texts' log odds that the model should not learn
+
+
+class Trial(NamedTuple):
+    terms: Terms
+    stack: Stack
+    logits: np.ndarray  # of the held-out texts
+    loss: float
 
 
 class Merged(NamedTuple):
@@ -55,25 +73,55 @@ def merged(
     old = start.on(features.keys)
     in_folds = [fit_afresh(fold.kept).on(features.keys).centred(shared_classes) for fold in folds]
     stretch = _stretch(old, in_folds, features, folds)
+    in_folds = [new.stretched(stretch) for new in in_folds]
+    fresh = fresh.centred(shared_classes).stretched(stretch)
+    new = fresh.on(features.keys)
 
-    scores = []
-    for fold, new in zip(folds, in_folds, strict=True):
-        parts = _parts(old, new.stretched(stretch), features, examples, fold.kept)
-        matrix = features.matrix(parts[0].norms, fold.left_out)
-        scores.append([part.scores(matrix) for part in parts])
-    held, held_scores = examples.take(np.concatenate([fold.left_out for fold in folds])), np.hstack(scores)
-    stack = fit_stack(held_scores, held.codes, held.weights, USUAL_AMOUNTS)
+    held = examples.take(np.concatenate([fold.left_out for fold in folds]))
+    trials = []
+    for terms in _possible_terms(old, new, examples):
+        in_each_fold = []
+        for fold, in_fold in zip(folds, in_folds, strict=True):
+            parts = _parts(old, in_fold, features, examples, fold.kept, terms)
+            matrix = features.matrix(parts[0].norms, fold.left_out)
+            in_each_fold.append([part.scores(matrix) for part in parts])
+        scores = np.hstack(in_each_fold)
+        stack, loss = fit_stack(scores, terms.tilt, held.codes, held.weights, USUAL_AMOUNTS)
+        trials.append(Trial(terms, stack, stack.logits(scores), loss))
+    terms, stack, held_logits, _ = min(trials, key=lambda trial: trial.loss)
 
-    keys, fresh = np.union1d(start.keys, fresh.keys), fresh.centred(shared_classes).stretched(stretch)
-    *_, change = _parts(old, fresh.on(features.keys), features, examples, everything)
-    parts = [*_blends(start.on(keys), fresh.on(keys)), change.on(keys)]
+    keys = np.union1d(start.keys, fresh.keys)
+    *_, change = _parts(old, new, features, examples, everything, terms)
+    parts = [*_blends(start.on(keys), fresh.on(keys), terms.norm_share), change.on(keys)]
     weights = sum(
         np.float32(amount) * part.weights for amount, part in zip(stack.amounts, parts, strict=True)
     )
     intercepts = stack.logits(np.array([[part.intercepts] for part in parts]))[0]
     weights = without_smallest(weights, np.repeat(parts[0].frequencies, 2))
     model = replace(parts[0], weights=weights, intercepts=intercepts)
-    return Merged(_bounded(model, start, fresh), held, stack.logits(held_scores))
+    return Merged(_bounded(model, start, fresh), held, held_logits)
+
+
+def _possible_terms(old: Logits, new: Logits, examples: Examples) -> list[Terms]:
+    """On one subject, classes are as common as in all texts so far; on another, as in the new texts."""
+    n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
+    norm_share, tilt = max(LEAST_NORM_SHARE, n_new / (n_old + n_new)), np.zeros(old.n_classes)
+    if _word_difference(old, new) > ANOTHER_SUBJECT:
+        return [Terms(norm_share, tilt), Terms(max(norm_share, MOST_NORM_SHARE), tilt)]
+    if np.ptp(examples.weights) == 0:  # weights say for themselves how much each class should count
+        present = new.class_sizes > 0
+        tilt[present] = np.log(new.class_sizes[present] / (old.class_sizes + new.class_sizes)[present])
+    return [Terms(norm_share, tilt)]
+
+
+def _word_difference(old: Logits, new: Logits) -> float:
+    """How far the new texts' use of common words is from the old ones', less what chance gives: from 0 to 1."""
+    ratio = new.class_sizes.sum() / old.class_sizes.sum()
+    seen, expected = new.frequencies, old.frequencies * ratio
+    is_common = (kinds_of(new.keys) == WORD) & (seen + expected >= FEWEST_USES * max(1, ratio))
+    seen, expected = seen[is_common], expected[is_common]
+    by_chance = np.sqrt((seen + expected) * (1 + ratio) / np.pi)  # the mean distance of two Poisson counts
+    return float((np.abs(seen - expected) - by_chance).sum() / max(1, (seen + expected).sum()))
 
 
 def _stretch(old: Logits, in_folds: list[Logits], features: Features, folds: list[Fold]) -> float:
@@ -87,13 +135,13 @@ def _stretch(old: Logits, in_folds: list[Logits], features: Features, folds: lis
 
 
 def _parts(
-    old: Logits, new: Logits, features: Features, examples: Examples, places: np.ndarray
+    old: Logits, new: Logits, features: Features, examples: Examples, places: np.ndarray, terms: Terms
 ) -> list[Logits]:
     """The four models on the features' keys, from the examples at these places."""
-    blends = _blends(old, new)
+    blends = _blends(old, new, terms.norm_share)
     start, own = blends[0], examples.take(places)
     matrix = features.matrix(start.norms, places)
-    logits = start.scores(matrix)
+    logits = start.scores(matrix) + terms.tilt
     logits[np.arange(len(places)), own.codes] -= MARGIN
     logits[:, new.class_sizes == 0] = -np.inf  # that a class is absent this time is no reason to forget it
     # A feature that neither model kept, being rare or private, has a frequency of 0 and gets no weight here.
@@ -107,13 +155,12 @@ def _parts(
     return [*blends, replace(start, weights=change, intercepts=np.zeros(start.n_classes))]
 
 
-def _blends(old: Logits, new: Logits) -> list[Logits]:
+def _blends(old: Logits, new: Logits, norm_share: float) -> list[Logits]:
     """The start, the fresh fit and their average. Each takes a class that it lacks from the other."""
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
-    share = max(LEAST_NORM_SHARE, n_new / (n_old + n_new))
     both = replace(
         old,
-        norms=(1 - share) * old.norms + share * new.norms,
+        norms=(1 - norm_share) * old.norms + norm_share * new.norms,
         frequencies=old.frequencies + new.frequencies,
         class_sizes=old.class_sizes + new.class_sizes,
     )

@@ -21,9 +21,12 @@ class Stack(NamedTuple):
         return np.einsum("m,mik->ik", self.amounts, parts) + self.shifts
 
 
-def fit_stack(parts: np.ndarray, codes: np.ndarray, weights: np.ndarray, usual: np.ndarray) -> Stack:
-    """Maximise the posterior, whose prior centres on the `usual` amounts.
+def fit_stack(
+    parts: np.ndarray, tilt: np.ndarray, codes: np.ndarray, weights: np.ndarray, usual: np.ndarray
+) -> tuple[Stack, float]:
+    """Maximise the posterior, whose prior centres on the `usual` amounts; also give the least loss.
 
+    `tilt` is added to each class's logit in this fit alone.
     Only the classes among `codes` compete, since any other would be shifted out of every answer.
     """
     classes, codes = np.unique(codes, return_inverse=True)
@@ -37,7 +40,7 @@ def fit_stack(parts: np.ndarray, codes: np.ndarray, weights: np.ndarray, usual: 
         return Stack(usual + changes, own_shifts)
 
     def loss_and_gradient(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(stack_at(steps).logits(parts), axis=1)
+        logs = log_softmax(stack_at(steps).logits(parts) + tilt[classes], axis=1)
         errors = np.exp(logs)
         errors[truth] -= 1
         errors *= weights[:, None]
@@ -47,4 +50,4 @@ def fit_stack(parts: np.ndarray, codes: np.ndarray, weights: np.ndarray, usual: 
     bounds = [(-amount / AMOUNT_SPREAD, None) for amount in usual] + [(None, None)] * len(classes)
     best = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
     amounts, shifts[classes] = stack_at(best.x)
-    return Stack(np.maximum(amounts, 0), shifts)
+    return Stack(np.maximum(amounts, 0), shifts), float(best.fun)

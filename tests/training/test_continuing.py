@@ -77,6 +77,14 @@ def test_new_classes_are_learnt_and_absent_ones_are_kept():
     assert updated.model_.info()["training"]["texts"] == [100, 200, 200, 100]
 
 
+def test_a_week_of_mostly_one_class_does_not_tip_the_model():
+    first, test = Classifier().fit(*sample(400, 2, n_words=7)), sample(900, 2, 9, n_words=7)
+    texts, labels = sample(400, 2, 1, n_words=7)
+    updated = Classifier(start_from=first).fit(texts[::2] + texts[1:30:2], labels[::2] + labels[1:30:2])
+    assert np.mean(updated.predict_proba(test[0])[:, 0]) == pytest.approx(0.6, abs=0.1)
+    assert updated.score(*test) > first.score(*test) - 0.03
+
+
 def test_a_start_that_is_wrong_gives_way_to_the_new_texts(start):
     swapped = dict(zip(SENTIMENTS, ["neutral", "positive", "negative"], strict=True))
     new, test = sample(300, seed=1, names=swapped), sample(900, seed=9, names=swapped)
