@@ -193,10 +193,12 @@ def _check(case: Case, data: bytes, is_mutant: bool, folder: Path, chance: rando
     (source := folder / case.name).write_bytes(data)
     target = folder / chance.choice(["out.csv", "out.tsv"])
     try:
-        table = fastsent.read_table(source)
+        table = fastsent.read_table(source, unguard=False)
         rows = [[cell or "" for cell in row] for row in zip(*(as_text(c).to_pylist() for c in table.columns))]  # noqa: B905
         assert is_mutant or [row[: case.width] for row in rows] == case.rows, (rows, case.rows)
-        fastsent.classify_file(source, target, n_jobs=1, **({"text": 1} if table.num_columns > 1 else {}))
+        fastsent.classify_file(
+            source, target, n_jobs=1, unguard=False, **({"text": 1} if table.num_columns > 1 else {})
+        )
     except ValueError as error:
         if not _is_ours(error) or (case.is_plain and not is_mutant):
             raise

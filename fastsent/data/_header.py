@@ -6,7 +6,7 @@ about. Narrower rows above a header are a title.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from itertools import islice, zip_longest
 from typing import NamedTuple
@@ -17,7 +17,8 @@ from .columns import ANY_TEXT_NAME, KNOWN_NAMES, has_letters, is_date, name_key,
 
 _TITLE_ROWS = 30  # how far down a header is looked for
 _JUDGED_COLUMNS = 100
-_NO_VALUE = frozenset("na n/a n.a. #n/a nan null none nil unknown missing tbd".split())
+_SHORTEST_DATE = len("1/31/24")
+_NO_VALUE = frozenset("na n/a n.a. #n/a nan null none nil unknown missing tbd unrated".split())
 
 Rows = Sequence[Sequence[str]]
 
@@ -64,10 +65,11 @@ def _look(cell: str, below: Counter[str], is_beside_words: bool) -> _Look:
     if cell in _NO_VALUE:
         return _Look.VALUE
     if below and all(_is_figure(value) or value in _NO_VALUE for value in below):
-        if _is_figure(cell):
+        if _is_figure(cell) and cell not in ("#", "№"):
             return _Look.VALUE
-        # "Is it any good?,unrated" above ratings may well be a record, but "No" above 1, 2, 3 is a name.
-        return _Look.NAME_OR_RARE_LABEL if is_beside_words and len(below) < below.total() else _Look.NAME
+        # "Is it any good?,mixed" above ratings may well be a record, but "No" above 1, 2, 3 is a name.
+        are_ratings = len(below) < below.total() and min(map(len, below)) < _SHORTEST_DATE
+        return _Look.NAME_OR_RARE_LABEL if is_beside_words and are_ratings else _Look.NAME
     if are_labels:
         return _Look.NAME_OR_RARE_LABEL
     is_sentence = len(cell[:200].split()) >= 4 or (" " in cell and cell.endswith((".", "!")))
@@ -98,16 +100,21 @@ def _may_be_title(above: Rows, head: Sequence[str]) -> bool:
     return all(filled(row) < filled(head) for row in above[gap:])
 
 
+def _commonest(sizes: Iterable[int]) -> int:
+    counts = Counter(sizes)
+    return max(counts, key=lambda size: (counts[size], size))
+
+
 def find_start(rows: Rows, options: ReadOptions) -> Start:
     """The table's first row. Rows are left out only above a header, so a file without one loses nothing."""
     used = [i for i, row in enumerate(rows) if filled(row)]
     if options.header is False:
         return Start(used[0], False)
-    widths = Counter(filled(rows[i]) for i in reversed(used))
-    width = max(widths, key=widths.__getitem__)
+    usual_filled, usual_length = (_commonest(size(rows[i]) for i in used) for size in (filled, len))
 
     def promise(i: int) -> tuple[bool, bool, bool]:
-        is_wide = filled(rows[i]) + (not rows[i][0].strip()) >= width  # pandas leaves its index unnamed
+        n_names = filled(rows[i]) + (not rows[i][0].strip())  # pandas leaves its index unnamed
+        is_wide = n_names >= usual_filled and len(rows[i]) >= usual_length
         is_named = _is_named(rows[i], options) and (is_wide or filled(rows[i]) > 1)
         has_text = bool(_keys(rows[i]) & ANY_TEXT_NAME)
         return is_named and has_text, is_wide and (is_named or has_text), is_wide

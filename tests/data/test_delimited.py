@@ -145,6 +145,9 @@ def test_a_quoted_header_shows_that_quotes_between_tabs_are_not_plain_text(save)
         ("ana,ivan\npos,pos\nneg,neg\npos,neg\nneg,pos\n", ["ana", "ivan"], 4),
         (",text,text\n0,a,b\n", ["column_1", "text", "text_2"], 1),
         ("id,text\n", ["id", "text"], 0),
+        ("Comments\n\nReview,notes\ngreat,\nawful,\nfine,seen\n", ["Review", "notes"], 3),
+        ("#,opinion\n1,great\n2,awful\n", ["#", "opinion"], 2),
+        ("Sent at,How was it?\n2024-05-01,great\n2024-05-01,awful\n", ["Sent at", "How was it?"], 2),
     ],
 )
 def test_a_header_is_told_from_a_record(save, content, names, count):
@@ -241,7 +244,7 @@ def test_a_title_longer_than_its_table_is_in_doubt(save, last):
         read_table(save("a.csv", f"good film\nbad film\nso so\n{last}\n"))
 
 
-@pytest.mark.parametrize("label", ["N/A", "unrated", ""])
+@pytest.mark.parametrize("label", ["N/A", "mixed", ""])
 @pytest.mark.parametrize("labels", [["1", "0"], ["pos", "neg"]])
 @pytest.mark.parametrize("text", ["Is it any good?", "Why?", "Not bad", "It was not bad at all"])
 def test_an_odd_first_record_is_kept_or_asked_about(save, text, label, labels):

@@ -153,6 +153,7 @@ def find_dialect(lines: list[str], source: Source) -> Dialect:
     first = next(filter(filled, fit.dialect.rows(lines)), [""])
     # A spreadsheet that separates with semicolons does not quote the commas in its only column.
     is_one_name = name_key(first[0].strip('"')) in KNOWN_NAMES
-    if not fit.has_header and len(first) == 1 and (fit.share < 0.5 or is_one_name):
+    is_split = fit.share >= 0.5 and not (is_one_name and (fit.dialect.padded or fit.share < 0.8))
+    if len(first) == 1 and not fit.has_header and not is_split:
         return Dialect("\t" if source.ending == ".tsv" else _ONE_COLUMN)
     return fit.dialect
