@@ -150,7 +150,7 @@ def write_tables(*outputs: tuple[Any, Path, str | None], formula_guard: bool = T
 
 def _write(table: Any, path: str, name: str, formula_guard: bool, files: ExitStack) -> None:
     format = FORMATS[name]
-    is_whole = isinstance(table, dict) or hasattr(table, "columns")
+    is_whole = isinstance(table, dict) or hasattr(table, "shape")
     batches: Iterable[pa.RecordBatch] = _slices(table) if is_whole else table
     if (first := next(batches := iter(batches), None)) is None:
         raise ValueError("table has no batches, so its columns are not known; give at least an empty one")
