@@ -95,6 +95,11 @@ def settle_candidates(
     return [usual, settle(parameters, is_short, FOR_TOPICS)] if tries_topics else [usual]
 
 
+def may_prune_ngrams(parameters: Parameters, is_short: bool) -> bool:
+    """Long texts have words enough to do without most of their pairs. A chosen `min_count` keeps them all."""
+    return is_auto(parameters["min_count"]) and not is_short
+
+
 def can_help(word_vectors: object, language: str, is_large: bool) -> bool:
     """Whether this choice of vectors is worth trying. "auto" is the bundled ones.
 

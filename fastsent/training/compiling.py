@@ -12,6 +12,7 @@ from ..scoring.table import build_table
 from .examples import Corpus, Examples
 from .known import known_rule
 from .linear_fit import LinearFit
+from .pruning import are_prunable
 from .trainer import Fit
 
 
@@ -19,7 +20,7 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
     weighting, vectors, options = fit.linear.weighting, fit.linear.vectors, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
     settings["has_word_vectors"] = vectors is not None
-    rows, class_sizes = table_rows(fit.linear, corpus.counts), examples.class_sizes()
+    rows, class_sizes = _without_pruned(table_rows(fit.linear, corpus.counts), corpus), examples.class_sizes()
     return Contents(
         classes=classes,
         text=corpus.text,
@@ -50,6 +51,13 @@ def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
     wordlist = fit.vectors.words.wordlist
     words = wordlist.in_key_order
     return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh_wordlist(words))
+
+
+def _without_pruned(rows: TableRows, corpus: Corpus) -> TableRows:
+    if not isinstance(rows.weights, np.ndarray):
+        return rows
+    kept = ~are_prunable(rows.keys, corpus) | (rows.norms != 0) | rows.weights.any(axis=1)
+    return TableRows(rows.keys[kept], rows.norms[kept], rows.weights[kept])
 
 
 def add_rows(rows: TableRows, keys: np.ndarray, norm: float, weights: np.ndarray | csr_array) -> TableRows:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import fraction, one_of, wrong
-from ..features.automatic import Parameters, can_help, is_auto, settle_candidates
+from ..features.automatic import Parameters, can_help, is_auto, may_prune_ngrams, settle_candidates
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
 from ..features.word_vectors import WordVectors
@@ -34,6 +34,7 @@ class Recipe:
     measure: Measure | None  # what the decision serves, if not accuracy
     min_precision: float | None
     is_multi_label: bool
+    prunes_ngrams: bool = False
 
     @classmethod
     def of(
@@ -52,6 +53,7 @@ class Recipe:
             (tag_measure_to_serve if is_multi_label else measure_to_serve)(parameters["scoring"], classes),
             None if min_precision is None else fraction("min_precision", min_precision),
             is_multi_label,
+            may_prune_ngrams(parameters, is_short),
         )
 
     @property

@@ -14,6 +14,7 @@ from .examples import Corpus, Examples
 from .fitting import fit_candidates
 from .held_out import HeldOut, hold_out, sampled_share
 from .linear_fit import LinearFit
+from .pruning import prune_ngrams
 from .recipe import Candidate, Recipe
 from .tag_calibration import TagLayer, calibrate_tags
 from .tag_deciding import decide_tags
@@ -63,7 +64,10 @@ def _train_together(
     recipes_of = grouped(recipes, lambda recipe: plans[recipe].candidate)
     for candidate, linear in fit_candidates(recipes_of, corpus, examples):
         for recipe in recipes_of[candidate]:
-            yield recipe, Fit(candidate, plans[recipe].layer.fold_into(linear), plans[recipe].decision)
+            final = plans[recipe].layer.fold_into(linear)
+            if recipe.prunes_ngrams:
+                final = prune_ngrams(final, corpus, examples)
+            yield recipe, Fit(candidate, final, plans[recipe].decision)
 
 
 def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut], n_classes: int) -> Plan:
