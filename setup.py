@@ -10,6 +10,8 @@ from setuptools.command.build_ext import build_ext
 EXT = Path("fastsent/_ext")
 # FASTSENT_CHECKED=1 builds with bounds checks; add the sanitisers through CFLAGS.
 CHECKED = os.environ.get("FASTSENT_CHECKED") == "1"
+# These loop over a few tokens at a time, where choosing a way into an unrolled loop costs more than it saves.
+SHORT_LOOPS = (".finder", ".generator", ".lexicon", ".sums")
 
 
 class BuildExt(build_ext):
@@ -21,7 +23,9 @@ class BuildExt(build_ext):
         if self.compiler.compiler_type != "msvc":
             # Without fused multiply-adds, every CPU rounds a score the same way.
             ext.extra_compile_args = ["-ffp-contract=off"]
-            ext.extra_compile_args += ["-O1", "-g1"] if CHECKED else ["-O3", "-g0", "-funroll-loops"]
+            ext.extra_compile_args += ["-O1", "-g1"] if CHECKED else ["-O3", "-g0"]
+            if not CHECKED and not ext.name.endswith(SHORT_LOOPS):
+                ext.extra_compile_args.append("-funroll-loops")
         super().build_extension(ext)
 
     def run(self):

@@ -18,7 +18,7 @@ _SLICE = 1024
 def batches(texts: Texts) -> Iterator[Batch]:
     """At least one batch, perhaps empty. A missing text (None, NaN, null) is an empty one."""
     if type(texts) is not list:
-        texts = _column(texts)
+        texts = _column(_as_dictionary(texts) if _is_arrow_categorical(texts) else texts)
         if _is_arrow(texts):
             from ._ext.arrow import arrow_batches
 
@@ -56,6 +56,21 @@ def _column(texts: Any, name: str = "texts") -> Any:
         is_arrow = getattr(array.dtype, "storage", None) == "pyarrow"
         return array.__arrow_array__() if is_arrow else np.asarray(array)
     return texts
+
+
+def _is_arrow_categorical(texts: Any) -> bool:
+    """Whether this is a pandas categorical whose categories are Arrow strings."""
+    categories = getattr(getattr(texts, "dtype", None), "categories", None)
+    return getattr(getattr(categories, "dtype", None), "storage", None) == "pyarrow"
+
+
+def _as_dictionary(texts: Any) -> Any:
+    """pandas' own conversion is slower than scoring the column."""
+    import pyarrow as pa
+
+    codes, strings = getattr(texts, "array", texts).codes, texts.dtype.categories.array.__arrow_array__()
+    dictionary = strings.chunk(0) if strings.num_chunks == 1 else strings.combine_chunks()
+    return pa.DictionaryArray.from_arrays(codes, dictionary, mask=codes < 0, safe=False)
 
 
 def _is_arrow(texts: object) -> bool:

@@ -1,6 +1,6 @@
 """Batches that point into Arrow string columns, through the Arrow C data interface."""
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 from .batch cimport UTF8, Batch
 
@@ -13,7 +13,7 @@ cdef struct Schema:
     int64_t flags
     int64_t n_children
     void* children
-    void* dictionary
+    Schema* dictionary
     void (*release)(Schema*) noexcept nogil
     void* private_data
 
@@ -25,7 +25,7 @@ cdef struct Array:
     int64_t n_children
     const uint8_t** buffers
     void* children
-    void* dictionary
+    Array* dictionary
     void (*release)(Array*) noexcept nogil
     void* private_data
 
@@ -42,12 +42,28 @@ cdef struct View:
     int32_t buffer
     int32_t offset
 
-cdef enum Layout:
+cdef enum Strings:
     STRING
     LARGE_STRING
     STRING_VIEW
 
-cdef dict LAYOUTS = {b"u": STRING, b"U": LARGE_STRING, b"vu": STRING_VIEW}
+cdef dict STRINGS = {b"u": STRING, b"U": LARGE_STRING, b"vu": STRING_VIEW}
+
+
+cdef class Layout:
+    cdef Strings strings
+    cdef char indices  # the format of a dictionary's indices, or 0 if the column holds the strings themselves
+
+
+cdef Layout layout_of(const Schema* schema):
+    """None unless the column holds strings, or indices into a dictionary of them."""
+    cdef Layout layout = Layout()
+    if schema.dictionary != NULL:
+        layout.indices, schema = schema.format[0], schema.dictionary
+    if schema.format not in STRINGS:
+        return None
+    layout.strings = STRINGS[schema.format]
+    return layout
 
 
 cdef class Chunk:
@@ -60,22 +76,51 @@ cdef class Chunk:
             self.array.release(&self.array)
 
     cdef int add_to(self, Batch batch, Layout layout, int64_t row) except -1:
-        cdef const uint8_t** buffers = self.array.buffers
-        cdef const View* view
-        cdef int64_t start, end
-        row += self.array.offset
-        if buffers[0] != NULL and not buffers[0][row >> 3] >> (row & 7) & 1:
+        cdef const Array* array = &self.array
+        if layout.indices and not is_null(array, row):
+            array, row = array.dictionary, index_at(array.buffers[1], layout.indices, array.offset + row)
+            if not 0 <= row < array.length:
+                raise ValueError(f"texts[{batch.position + batch.size}] points outside the column's dictionary.")
+            batch.may_repeat = True
+        if is_null(array, row):
             return batch.add(NULL, 0, UTF8)
-        if layout == STRING_VIEW:
-            view = <const View*>buffers[1] + row
-            if view.length <= 12:
-                return batch.add(&view.prefix, view.length, UTF8)
-            return batch.add(buffers[2 + view.buffer] + view.offset, view.length, UTF8)
-        if layout == STRING:
-            start, end = (<const int32_t*>buffers[1])[row], (<const int32_t*>buffers[1])[row + 1]
-        else:
-            start, end = (<const int64_t*>buffers[1])[row], (<const int64_t*>buffers[1])[row + 1]
-        return batch.add(buffers[2] + start if end > start else NULL, end - start, UTF8)
+        return add_string(batch, array.buffers, layout.strings, array.offset + row)
+
+
+cdef inline bint is_null(const Array* array, int64_t row) noexcept:
+    row += array.offset
+    return array.buffers[0] != NULL and not array.buffers[0][row >> 3] >> (row & 7) & 1
+
+
+cdef inline int64_t index_at(const uint8_t* indices, char format, int64_t row) noexcept:
+    if format == c"c":
+        return (<const int8_t*>indices)[row]
+    if format == c"C":
+        return indices[row]
+    if format == c"s":
+        return (<const int16_t*>indices)[row]
+    if format == c"S":
+        return (<const uint16_t*>indices)[row]
+    if format == c"i":
+        return (<const int32_t*>indices)[row]
+    if format == c"I":
+        return (<const uint32_t*>indices)[row]
+    return (<const int64_t*>indices)[row]
+
+
+cdef inline int add_string(Batch batch, const uint8_t** buffers, Strings strings, int64_t row) except -1:
+    cdef const View* view
+    cdef int64_t start, end
+    if strings == STRING_VIEW:
+        view = <const View*>buffers[1] + row
+        if view.length <= 12:
+            return batch.add(&view.prefix, view.length, UTF8)
+        return batch.add(buffers[2 + view.buffer] + view.offset, view.length, UTF8)
+    if strings == STRING:
+        start, end = (<const int32_t*>buffers[1])[row], (<const int32_t*>buffers[1])[row + 1]
+    else:
+        start, end = (<const int64_t*>buffers[1])[row], (<const int64_t*>buffers[1])[row + 1]
+    return batch.add(buffers[2] + start if end > start else NULL, end - start, UTF8)
 
 
 cdef int check(Stream* stream, int status) except -1:
@@ -114,14 +159,14 @@ def batches_of_chunks(chunks, Layout layout):
 
 
 def arrow_batches(column):
-    """An iterator of batches over an Arrow column, or None if it does not hold plain strings."""
+    """An iterator of batches over an Arrow column, or None if it does not hold strings."""
     cdef Schema schema
     cdef Stream* stream
     cdef Array* array
     cdef Chunk chunk
     if hasattr(column, "__arrow_c_array__"):
         schema_capsule, capsule = column.__arrow_c_array__()
-        layout = LAYOUTS.get((<Schema*>PyCapsule_GetPointer(schema_capsule, "arrow_schema")).format)
+        layout = layout_of(<Schema*>PyCapsule_GetPointer(schema_capsule, "arrow_schema"))
         array = <Array*>PyCapsule_GetPointer(capsule, "arrow_array")
         chunk = Chunk()
         chunk.array = array[0]
@@ -131,7 +176,7 @@ def arrow_batches(column):
         capsule = column.__arrow_c_stream__()
         stream = <Stream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
         check(stream, stream.get_schema(stream, &schema))
-        layout = LAYOUTS.get(schema.format)
+        layout = layout_of(&schema)
         schema.release(&schema)
         chunks = chunks_of_stream(capsule)
     return None if layout is None else batches_of_chunks(chunks, layout)

@@ -22,6 +22,7 @@ cdef class Batch:
     cdef readonly Py_ssize_t length
     cdef Py_ssize_t position
     cdef object owner
+    cdef bint may_repeat  # whether texts are likely to point at the same memory, as a dictionary's do
 
     cdef bint is_full(self) noexcept
     cdef int add(self, const void* data, Py_ssize_t length, Storage storage) except -1

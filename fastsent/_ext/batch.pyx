@@ -1,11 +1,14 @@
 """A run of texts as pointers into the caller's own memory, readable without the GIL."""
 import sys
 
+import numpy as np
+
 from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from libc.stdint cimport int32_t
 from libc.stdlib cimport free
 
-from .common cimport prefetch, reserve
+from .common cimport mix, prefetch, reserve
 
 
 cdef extern from "Python.h":
@@ -29,6 +32,24 @@ cdef class Batch:
 
     def __dealloc__(self):
         free(self.buffer.data)
+
+    def distinct(self):
+        """A batch without most of the texts that point where an earlier one does, and each text's row in it."""
+        cdef Batch distinct = Batch(self.position)
+        cdef int32_t[::1] rows = np.empty(self.size, np.int32)
+        cdef int32_t[::1] last_rows = np.zeros(2 * BATCH_SIZE, np.int32)  # by a hash of the pointer
+        cdef int32_t* row
+        cdef Text text
+        cdef Py_ssize_t i
+        distinct.owner = self
+        for i in range(self.size):
+            text = self.texts[i]
+            row = &last_rows[mix(<size_t>text.data) % (2 * BATCH_SIZE)]
+            if i == 0 or distinct.texts[row[0]].data != text.data or distinct.texts[row[0]].length != text.length:
+                row[0] = distinct.size
+                distinct.add(text.data, text.length, text.storage)
+            rows[i] = row[0]
+        return distinct, np.asarray(rows)
 
     cdef bint is_full(self) noexcept:
         return self.length >= BATCH_LENGTH or self.size >= BATCH_SIZE

@@ -1,14 +1,14 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from .batch cimport Text
-from .common cimport LONGEST_NGRAM
-from .lexicon cimport MOST_PREFIXES, Lexicon
+from .common cimport LONGEST_NGRAM, Buffer
+from .lexicon cimport BLOCK, MOST_PREFIXES, Lexicon
 from .normalise cimport Normaliser
 from .split cimport Splitter
 from .tally cimport Tally
 
 cdef enum:
-    BLOCK = 256  # tokens a pass: their working arrays fit the first-level cache
+    MOST_TEXTS = 64  # in a page
 
 
 cdef class Generator:
@@ -16,15 +16,22 @@ cdef class Generator:
     cdef Normaliser normaliser
     cdef Splitter splitter
     cdef Lexicon lexicon
+    cdef object finder  # a scorer's, which remembers the lexicon's words
     cdef int shortest, longest
     cdef Py_ssize_t scope
     cdef bint second_half
 
-    cdef Py_ssize_t half  # the first token of the text's second half
-    # Where the text stands after the last block.
+    # A page is one normalised text, or several short ones joined by spaces.
+    cdef const uint8_t* page
+    cdef Buffer joined
+    cdef Py_ssize_t n_texts
+    cdef Py_ssize_t bounds[MOST_TEXTS + 1]  # each text's first token, and then the number of tokens
+    cdef Py_ssize_t half  # the first token of the first text's second half
+    # Where the page stands after the last block.
     cdef Py_ssize_t left_to_negate, n_seen
     # The last block: ngrams[n - 1][i + 1] is the n-gram that ends at its token i; [0] is the one before.
     cdef uint64_t ngrams[LONGEST_NGRAM][BLOCK + 1]
+    cdef uint32_t words[BLOCK]  # each kept token's number in the lexicon
     cdef uint64_t prefixes[(BLOCK + 1) * MOST_PREFIXES]
     cdef Py_ssize_t n_kept, n_prefixes
 
@@ -32,6 +39,9 @@ cdef class Generator:
 
     cdef int count(self, const Text* text) except -1 nogil
     cdef int begin(self, const Text* text) except -1 nogil
+    cdef int begin_page(self, const Text* texts, Py_ssize_t n_texts) except -1 nogil
+    cdef Py_ssize_t half_of(self, Py_ssize_t text) noexcept nogil
     cdef void rewind(self) noexcept nogil
     cdef int read_block(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
+    cdef int read_words(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
     cdef Py_ssize_t n_incomplete(self, int order) noexcept nogil

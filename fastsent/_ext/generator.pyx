@@ -7,13 +7,17 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from .common cimport best_level, heed_signals, load, prefetch, rarely, with_kind
-from .lexicon cimport CACHED_LENGTH, DROPPED, ENDS_SCOPE, NEGATES, Entry
+from .batch cimport prefetch_text
+from .common cimport PADDING, best_level, heed_signals, load, prefetch, rarely, reserve, with_kind
+from .lexicon cimport DROPPED, ENDS_SCOPE, NEGATES, NUMBER_BITS, SHORT, Entry, hash_name
 from .normalise cimport starts_sentence
 from .tally cimport add, make_room, restart
 
-cdef uint64_t NEGATED = 0xA0761D6408BD642FULL  # XORed into a key; it leaves the kind's bits alone
 cdef uint64_t NGRAM_FACTOR = 0x9FB21C651E98DF25ULL
+
+cdef enum:
+    PAGE_LENGTH = 3072  # bytes: enough tokens for each pass to prefetch for the next
+    AHEAD = 16  # tokens between a prefetch and its use
 
 BEST_LEVEL = best_level()
 
@@ -34,6 +38,7 @@ cdef class Generator:
         self.second_half = second_half
 
     def __dealloc__(self):
+        free(self.joined.data)
         free(self.tally.list_buffer.data)
         free(self.tally.index_buffer.data)
 
@@ -65,21 +70,52 @@ cdef class Generator:
         return 0
 
     cdef int begin(self, const Text* text) except -1 nogil:
-        self.normaliser.run(text)
-        if rarely(self.normaliser.length >> 31):
+        return self.begin_page(text, 1)
+
+    cdef int begin_page(self, const Text* texts, Py_ssize_t n_texts) except -1 nogil:
+        """Normalise and split the first of these texts: `self.n_texts` of them. N-grams run across their bounds."""
+        cdef Py_ssize_t length
+        self.n_texts = 1
+        if n_texts > 1 and texts[0].length < PAGE_LENGTH and texts[1].length < PAGE_LENGTH:
+            length = join(self, texts, min(n_texts, <Py_ssize_t>MOST_TEXTS))
+            self.page = self.joined.data
+        else:
+            if n_texts > 1:
+                prefetch_text(&texts[1])
+            self.normaliser.run(texts)
+            self.page, length = self.normaliser.out.data, self.normaliser.length
+        if rarely(length >> 31):
             with gil:
                 raise ValueError("A text takes more than 2 GiB once normalised; split it into shorter texts.")
-        self.splitter.run(self.normaliser.out.data, self.normaliser.length)
-        self.half = self.splitter.n_tokens // 2 if self.second_half else self.splitter.n_tokens
+        self.splitter.run(self.page, length)
+        find_bounds(self)
+        self.half = self.half_of(0)
         self.rewind()
         return 0
 
+    cdef Py_ssize_t half_of(self, Py_ssize_t text) noexcept nogil:
+        """The first token of a text's second half."""
+        cdef Py_ssize_t start = self.bounds[text], end = self.bounds[text + 1]
+        return start + (end - start) // 2 if self.second_half else end
+
     cdef void rewind(self) noexcept nogil:
-        """Go back to the text's first token."""
+        """Go back to the page's first token."""
         self.left_to_negate = self.n_seen = self.n_kept = 0
 
     cdef int read_block(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
-        """Fill `ngrams` and `prefixes` from the next tokens, at most BLOCK of them."""
+        """Fill `words`, `ngrams` and `prefixes` from the next tokens, at most BLOCK of them."""
+        cdef Py_ssize_t i, n_prefixes = 0, stride = self.lexicon.n_prefixes
+        self.read_words(start, stop)
+        cdef const uint64_t* prefixes = self.lexicon.prefixes
+        cdef const Entry* entries = self.lexicon.entries
+        for i in range(self.n_kept if stride else 0):
+            memcpy(self.prefixes + n_prefixes, prefixes + self.words[i] * stride, MOST_PREFIXES * sizeof(uint64_t))
+            n_prefixes += entries[self.words[i]].n_prefixes
+        self.n_prefixes = n_prefixes
+        return 0
+
+    cdef int read_words(self, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        """Fill `words` and `ngrams` alone."""
         cdef Py_ssize_t i
         cdef int order
         cdef uint64_t* shorter
@@ -88,7 +124,8 @@ cdef class Generator:
         for order in range(self.longest):
             self.ngrams[order][0] = self.ngrams[order][self.n_kept]
         self.n_seen += self.n_kept
-        look_up(self, self.splitter.starts + start, self.splitter.ends + start, stop - start)
+        self.lexicon.make_room()
+        look_up(self, start, stop - start)
         for order in range(2, self.longest + 1):
             shorter, longer = self.ngrams[order - 2], self.ngrams[order - 1]
             for i in range(self.n_kept):
@@ -100,52 +137,99 @@ cdef class Generator:
         return max(0, min(self.n_kept, order - 1 - self.n_seen))
 
 
-cdef int look_up(Generator self, const uint32_t* starts, const uint32_t* ends, Py_ssize_t n) except -1 nogil:
-    """Turn tokens into keys through the cache, marking negation on the way."""
-    cdef const uint8_t* text = self.normaliser.out.data
-    cdef const uint64_t* head_masks = self.lexicon.head_masks
-    cdef const uint64_t* tail_masks = self.lexicon.tail_masks
-    cdef Entry* cache = self.lexicon.entries
-    cdef int shift = self.lexicon.shift
-    cdef uint64_t* words = &self.ngrams[0][1]
-    cdef uint64_t* prefixes = self.prefixes
+cdef Py_ssize_t join(Generator self, const Text* texts, Py_ssize_t n_texts) except -1 nogil:
+    """Return the page's length. `bounds` is left in bytes."""
+    cdef Py_ssize_t n = 0, length = 0
+    while n < n_texts and length < PAGE_LENGTH and texts[n].length < PAGE_LENGTH:
+        if n + 1 < n_texts:
+            prefetch_text(&texts[n + 1])
+        self.normaliser.run(&texts[n])
+        reserve(&self.joined, length + self.normaliser.length + PADDING)
+        memcpy(self.joined.data + length, self.normaliser.out.data, self.normaliser.length + PADDING)
+        self.bounds[n] = length
+        length += self.normaliser.length + 1
+        n += 1
+    self.n_texts = n
+    return length - 1
+
+
+cdef void find_bounds(Generator self) noexcept nogil:
+    """From bytes to tokens."""
+    cdef const uint32_t* starts = self.splitter.starts
+    cdef Py_ssize_t text, token = 0, n_tokens = self.splitter.n_tokens
+    for text in range(1, self.n_texts):
+        while token + 8 < n_tokens and starts[token + 8] < self.bounds[text]:
+            token += 8
+        while token < n_tokens and starts[token] < self.bounds[text]:
+            token += 1
+        self.bounds[text] = token
+    self.bounds[self.n_texts] = n_tokens
+
+
+cdef inline Py_ssize_t scope_after(Generator self, Py_ssize_t token) noexcept nogil:
+    """How many tokens a negation word may negate: none of the next text's."""
+    cdef Py_ssize_t text = 1
+    while self.bounds[text] <= token:
+        text += 1
+    return min(self.scope, self.bounds[text] - token - 1)
+
+
+cdef inline uint32_t guess_word(const uint32_t* index, uint32_t bucket, const Entry* entries) noexcept nogil:
+    """The word in a token's first bucket, which is nearly always its own."""
+    cdef uint32_t word = index[bucket] & (1 << NUMBER_BITS) - 1
+    prefetch(entries + word)
+    return word
+
+
+cdef int look_up(Generator self, Py_ssize_t first, Py_ssize_t n) except -1 nogil:
+    """Turn tokens into the lexicon's words and their keys, marking negation on the way."""
+    cdef const uint8_t* text = self.page
+    cdef const uint32_t* starts = self.splitter.starts + first
+    cdef const uint32_t* ends = self.splitter.ends + first
+    cdef const uint64_t* masks = &self.lexicon.masks[0][0]
+    cdef const Entry* entries = self.lexicon.entries
+    cdef const uint32_t* index = self.lexicon.index
+    cdef int shift = 64 - self.lexicon.index_bits
+    cdef uint64_t* keys = &self.ngrams[0][1]
+    cdef uint32_t* words = self.words
     cdef uint64_t heads[BLOCK]
     cdef uint64_t tails[BLOCK]
-    cdef Entry* entries[BLOCK]
-    cdef Entry* entry
-    cdef uint32_t length
-    cdef Py_ssize_t i, k, left = self.left_to_negate
+    cdef uint32_t guesses[BLOCK + AHEAD]
+    cdef const Entry* entry
+    cdef size_t length, word
+    cdef Py_ssize_t i, n_kept = 0, left = self.left_to_negate
     for i in range(n):
-        length = min(ends[i] - starts[i], <uint32_t>CACHED_LENGTH)
-        heads[i] = load(text + starts[i]) & head_masks[length]
-        tails[i] = load(text + starts[i] + 8) & tail_masks[length]
-        entries[i] = cache + ((heads[i] + tails[i] * 9) * 0x9E3779B97F4A7C15ULL >> shift)
-        prefetch(entries[i])
+        length = min(ends[i] - starts[i], <uint32_t>SHORT)
+        heads[i] = load(text + starts[i]) & masks[2 * length]
+        tails[i] = load(text + starts[i] + 8) & masks[2 * length + 1]
+        guesses[i] = hash_name(heads[i], tails[i]) >> shift
+        prefetch(index + guesses[i])
+    for i in range(AHEAD):
+        guesses[n + i] = 0
+    for i in range(AHEAD):
+        guesses[i] = guess_word(index, guesses[i], entries)
     for i in range(n):
-        entry = entries[i]
+        guesses[i + AHEAD] = guess_word(index, guesses[i + AHEAD], entries)
+        word = guesses[i]
+        entry = entries + word
         if rarely((entry.head ^ heads[i]) | (entry.tail ^ tails[i]) != 0):
-            length = ends[i] - starts[i]
-            self.lexicon.analyse(text + starts[i], length, entry)
-            # Sixteen bytes could be the start of a longer token, so such an entry matches nothing.
-            entry.head, entry.tail = heads[i] if length < CACHED_LENGTH else 0, tails[i]
-        words[0] = entry.key
-        memcpy(prefixes, entry.prefixes, sizeof(entry.prefixes))
+            word = self.lexicon.find(text + starts[i], ends[i] - starts[i])
+            entry = entries + word
         if rarely(left | entry.traits & (NEGATES | DROPPED)):
+            if entry.traits & DROPPED:
+                left = 0
+                continue
             if entry.traits & ENDS_SCOPE:
                 left = 0
-                words -= entry.traits & DROPPED != 0
             elif left and self.normaliser.marks_sentences and starts_sentence(text + starts[i]):
                 left = 0
             elif left:
                 left -= 1
-                words[0] ^= NEGATED
-                for k in range(MOST_PREFIXES):
-                    prefixes[k] ^= NEGATED
+                word = entry.negated or self.lexicon.add_negated(word)
+                entry = entries + word
             if entry.traits & NEGATES:
-                left = self.scope
-        words += 1
-        prefixes += entry.n_prefixes
-    self.left_to_negate = left
-    self.n_kept = words - &self.ngrams[0][1]
-    self.n_prefixes = prefixes - self.prefixes
+                left = scope_after(self, first + i)
+        words[n_kept], keys[n_kept] = word, entry.key
+        n_kept += 1
+    self.left_to_negate, self.n_kept = left, n_kept
     return 0

@@ -1,6 +1,22 @@
 # A perfect hash: a key's low bits pick a pilot, chosen when the table was built so that the key's slot is
 # its own. The slot then holds the key's top 32 bits, which an unseen key matches once in 2**32 look-ups.
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+
+cdef struct Row:  # the start of a slot's row
+    uint32_t tag
+    float norm
+    # Where the weights lie, in a sparse table. In a dense one, the weights themselves start here.
+    uint32_t start
+    uint16_t n_whole, n_late
+
+
+cdef struct Rows:
+    const uint8_t* data
+    size_t row_size
+    uint64_t n_slots
+    const uint16_t* pilots
+    uint64_t pilot_mask
 
 
 cdef inline uint32_t slot_of(uint64_t key, uint16_t pilot, uint64_t n_slots) noexcept nogil:
@@ -9,3 +25,12 @@ cdef inline uint32_t slot_of(uint64_t key, uint16_t pilot, uint64_t n_slots) noe
 
 cdef inline uint32_t tag_of(uint64_t key) noexcept nogil:
     return key >> 32
+
+
+cdef inline uint32_t slot_in(const Rows* rows, uint64_t key) noexcept nogil:
+    """The only slot that could hold the key."""
+    return slot_of(key, rows.pilots[key & rows.pilot_mask], rows.n_slots)
+
+
+cdef inline const Row* row_at(const Rows* rows, size_t slot) noexcept nogil:
+    return <const Row*>(rows.data + slot * rows.row_size)

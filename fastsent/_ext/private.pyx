@@ -11,7 +11,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp, memset
 
 from .common cimport reserve
-from .generator cimport BLOCK
+from .lexicon cimport BLOCK
 from .normalise cimport PUNCTUATION_TAG
 
 cdef enum:

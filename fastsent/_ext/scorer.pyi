@@ -11,7 +11,6 @@ class Scorer:
         offsets: np.ndarray,
         values: int,
         normalises: bool,
-        word_kind: int,
         known: tuple[float, float],
     ) -> None: ...
     def judge(

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "fastsent's hashes and model files are little-endian."
@@ -30,9 +31,42 @@ static inline int fs_lowest_bit(uint64_t bits) {
 }
 #endif
 
+/* Four floats that are added lane by lane, as every 64-bit processor can. */
+#if defined(__GNUC__) || defined(__clang__)
+typedef float fs_lanes __attribute__((vector_size(16)));
+
+static inline fs_lanes fs_add_masked(fs_lanes sums, const void *words, const uint32_t *mask) {
+    uint32_t __attribute__((vector_size(16))) bits, kept;
+    memcpy(&bits, words, 16);
+    memcpy(&kept, mask, 16);
+    return sums + (fs_lanes)(bits & kept);
+}
+#else
+typedef struct {
+    float lane[4];
+} fs_lanes;
+
+static inline fs_lanes fs_add_masked(fs_lanes sums, const void *words, const uint32_t *mask) {
+    for (int i = 0; i < 4; i++) {
+        uint32_t bits = ((const uint32_t *)words)[i] & mask[i];
+        float kept;
+        memcpy(&kept, &bits, 4);
+        sums.lane[i] += kept;
+    }
+    return sums;
+}
+#endif
+
+static inline fs_lanes fs_no_lanes(void) {
+    fs_lanes zeros = {0};
+    return zeros;
+}
+
+static inline void fs_store_lanes(float *out, fs_lanes lanes) { memcpy(out, &lanes, 16); }
+
 #if defined(__x86_64__) && (defined(__GNUC__) || defined(__clang__))
 #include <immintrin.h>
-#define FS_WITH_AVX2 __attribute__((target("avx2")))
+#define FS_WITH_AVX2 __attribute__((target("avx2,popcnt")))
 #define FS_WITH_AVX512 __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi2,popcnt")))
 
 static inline int fs_best_level(void) {
@@ -63,36 +97,23 @@ FS_WITH_AVX2 static inline void fs_find_sets_avx2(const uint8_t *text, size_t n_
     }
 }
 
-/* Add up, lane by lane, the table rows whose tags match; return how many known words they stand for.
-   A feature is four words: its key's low half, its tag, its count and its late count. With one score,
-   two rows share the eight lanes, and n is even. */
-FS_WITH_AVX2 static inline uint32_t fs_add_rows_avx2(const void *features, const void *const *rows, size_t n,
-                                                     int n_scores, uint32_t word_limit, float *lanes) {
-    const __m128i *feature = (const __m128i *)features;
-    const int paired = n_scores == 1;
-    const __m256i tags = paired ? _mm256_setr_epi32(0, 0, 0, 0, 4, 4, 4, 4) : _mm256_setzero_si256();
-    const __m256i counts =
-        paired ? _mm256_setr_epi32(2, 2, 2, 3, 6, 6, 6, 7) : _mm256_setr_epi32(2, 2, 2, 2, 2, 3, 3, 3);
-    const __m256i last_word = _mm256_set1_epi32((int)(word_limit - 1));
-    __m256 sums = _mm256_setzero_ps();
-    __m256i known = _mm256_setzero_si256();
-    for (size_t i = 0; i < n; i += 1 + paired) {
-        __m256i row = paired ? _mm256_inserti128_si256(_mm256_castsi128_si256(_mm_loadu_si128(rows[i])),
-                                                       _mm_loadu_si128(rows[i + 1]), 1)
-                             : _mm256_loadu_si256((const __m256i *)rows[i]);
-        __m256i own = paired ? _mm256_loadu_si256((const __m256i *)(feature + i))
-                             : _mm256_broadcastsi128_si256(_mm_loadu_si128(feature + i));
-        __m256i hit = _mm256_cmpeq_epi32(_mm256_permutevar8x32_epi32(row, tags), _mm256_shuffle_epi32(own, 0x55));
-        __m256i count = _mm256_and_si256(_mm256_permutevar8x32_epi32(own, counts), hit);
-        __m256i absent = _mm256_cmpeq_epi32(count, _mm256_setzero_si256());
-        sums = _mm256_add_ps(sums, _mm256_castsi256_ps(_mm256_andnot_si256(absent, row)));
-        known = _mm256_add_epi32(known, _mm256_andnot_si256(_mm256_cmpgt_epi32(own, last_word), count));
+/* Write base + the position of each set bit, and return their number. May write up to 64 entries.
+   `positions` has eight bytes for each value of a byte: where its set bits are. */
+FS_WITH_AVX2 static inline int fs_list_bits_avx2(uint64_t bits, uint32_t base, uint32_t *out,
+                                                 const uint8_t *positions) {
+    __m256i offset = _mm256_set1_epi32((int)base);
+    size_t count = 0;
+    for (int shift = 0; shift < 64; shift += 8) {
+        size_t byte = bits >> shift & 0xFF;
+        __m256i own = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(positions + 8 * byte)));
+        _mm256_storeu_si256((__m256i *)(out + count), _mm256_add_epi32(own, offset));
+        offset = _mm256_add_epi32(offset, _mm256_set1_epi32(8));
+        count += (size_t)_mm_popcnt_u64(byte);
     }
-    _mm256_storeu_ps(lanes, sums);
-    return (uint32_t)_mm256_extract_epi32(known, 0) + (paired ? (uint32_t)_mm256_extract_epi32(known, 4) : 0);
+    return (int)count;
 }
 
-/* Write base + the position of each set bit, and return their number. May write up to 64 entries. */
+/* The same, with no table. */
 FS_WITH_AVX512 static inline int fs_list_bits_avx512(uint64_t bits, uint32_t base, uint32_t *out) {
     const __m512i ramp = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
                                           0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
@@ -111,7 +132,7 @@ FS_WITH_AVX512 static inline int fs_list_bits_avx512(uint64_t bits, uint32_t bas
 /* Never called here: the level is always FS_PORTABLE. */
 #define fs_best_level() FS_PORTABLE
 #define fs_find_sets_avx2(text, n_blocks, sets, masks) ((void)0)
-#define fs_add_rows_avx2(features, rows, n, n_scores, word_limit, lanes) 0
+#define fs_list_bits_avx2(bits, base, out, positions) 0
 #define fs_list_bits_avx512(bits, base, out) 0
 #endif
 

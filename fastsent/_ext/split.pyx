@@ -11,6 +11,7 @@ from .common cimport AVX2, AVX512, lowest_bit, reserve
 
 cdef extern from "simd.h" nogil:
     void find_sets_avx2 "fs_find_sets_avx2"(const uint8_t*, size_t, const uint8_t*, uint64_t*)
+    int list_bits_avx2 "fs_list_bits_avx2"(uint64_t, uint32_t, uint32_t*, const uint8_t*)
     int list_bits_avx512 "fs_list_bits_avx512"(uint64_t, uint32_t, uint32_t*)
 
 # A block's four masks. Once DIGIT has been read, its place holds GLUED: the bytes that continue a token.
@@ -20,6 +21,20 @@ cdef enum:
     DIGIT = 2
     GLUED = 2
     JOINER = 3
+
+cdef uint8_t BIT_POSITIONS[256][8]  # for each byte, where its set bits are
+
+
+cdef void list_bit_positions() noexcept:
+    cdef int byte, bit, count
+    for byte in range(256):
+        count = 0
+        for bit in range(8):
+            BIT_POSITIONS[byte][count] = bit
+            count += byte >> bit & 1
+
+
+list_bit_positions()
 
 
 @cython.final
@@ -98,6 +113,8 @@ cdef inline int list_bits(int level, uint64_t bits, uint32_t base, uint32_t* out
     cdef int count, done = 0, i
     if level >= AVX512:
         return list_bits_avx512(bits, base, out)
+    if level == AVX2:
+        return list_bits_avx2(bits, base, out, &BIT_POSITIONS[0][0])
     pairs = bits - (bits >> 1 & 0x5555555555555555ULL)
     nibbles = (pairs & 0x3333333333333333ULL) + (pairs >> 2 & 0x3333333333333333ULL)
     count = ((nibbles + (nibbles >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56

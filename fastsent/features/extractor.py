@@ -47,7 +47,7 @@ class Extractor:
         return result
 
     def _new_generator(self) -> Generator:
-        """The first four word caches take 4 MB each, and later ones 1 MB, so that many threads stay small."""
+        """The first four word caches may grow to 14 MB, and later ones to 4 MB, so many threads stay small."""
         options = self.options
         generator = Generator(
             normaliser=self._new_normaliser(),
@@ -59,7 +59,7 @@ class Extractor:
             ngram_range=options.ngram_range,
             prefixes=options.prefixes,
             second_half=options.second_half,
-            cache_bits=self._cache_bits or (16 if len(self._alive) < 4 else 14),
+            cache_bits=self._cache_bits or (17 if len(self._alive) < 4 else 15),
             level=self._level,
         )
         self._alive.add(generator)

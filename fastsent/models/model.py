@@ -55,7 +55,6 @@ class Model:
             contents.decision.offsets_for(len(contents.intercepts)),
             VALUES.index(contents.values),
             contents.normalises,
-            contents.text.ngram_range[0],
             contents.known,
         )
         # The scorer's code for a text that it knows too little of is negative, and so finds a None from the end.

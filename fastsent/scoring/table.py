@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MOST_DENSE_SCORES = 7  # a row with this many fills one cache line
+MOST_SLOTS = 1 << 30  # the scorer keeps two flags beside a slot's number
 
 
 class Table(NamedTuple):
@@ -77,7 +78,7 @@ def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "
 def check_table(table: Table, n_scores: int) -> None:
     """Make sure that no look-up can leave the arrays, and that every score will be finite."""
     pilots, rows, weights, low_keys = table
-    if len(pilots) == 0 or len(pilots) & (len(pilots) - 1) or not 0 < len(rows) < 1 << 32:
+    if len(pilots) == 0 or len(pilots) & (len(pilots) - 1) or not 0 < len(rows) <= MOST_SLOTS:
         raise ValueError("its table has an impossible size")
     if len(low_keys) not in (0, len(rows)):
         raise ValueError("its keys do not fit its rows")
@@ -85,7 +86,7 @@ def check_table(table: Table, n_scores: int) -> None:
         raise ValueError("its rows do not fit its classes")
     if len(weights):
         ends = rows[:, 2].astype(np.int64) + (rows[:, 3] & 0xFFFF) + (rows[:, 3] >> 16)
-        if ends.max() > len(weights) or weights[:, 0].max() >= n_scores:
+        if max(ends.max(), (ends - rows[:, 2]).sum()) > len(weights) or weights[:, 0].max() >= n_scores:
             raise ValueError("a row points outside its weights")
     # A float's last byte is its sign and most of its exponent. Below 2**97, no sum of them overflows.
     tops, listed = rows.view(np.uint8)[:, 3::4].copy(), weights.view(np.uint8)[:, 7]

@@ -108,7 +108,9 @@ def test_serbian_phrases_keep_their_letters_and_their_negation():
 
 
 def test_groups_are_found_in_any_spelling_and_missing_ones_come_last(own):
-    found = fastsent.overview(["rude"] * 7, own, by=["b", None, "Niš", " nis\u030c.", "Niš", "", float("nan")])
+    found = fastsent.overview(
+        ["rude"] * 7, own, by=["b", None, "Niš", " nis\u030c.", "Niš", "", float("nan")]
+    )
     assert list(sizes(found).items()) == [("Niš", 3), ("b", 1), (None, 3)]
     assert list(sizes(fastsent.overview(["rude"] * 4, own, by=[10, 2, 10, None]))) == [2, 10, None]
     assert list(sizes(fastsent.overview(["rude"] * 3, own, by=["10", "2", "10"]))) == ["2", "10"]

@@ -39,6 +39,9 @@ COLUMNS = {
     "arrow view slice": lambda texts: pa.array([None, *texts], pa.string_view())[1:],
     "arrow chunks": lambda texts: pa.chunked_array([texts[:3], [], texts[3:]], pa.string()),
     "arrow dictionary": lambda texts: pa.array(texts).dictionary_encode(),
+    "arrow dictionary slice": lambda texts: pa.array(["x", None, *texts]).dictionary_encode()[2:],
+    "arrow dictionary of nulls": lambda texts: pa.array(texts).dictionary_encode(null_encoding="encode"),
+    "pandas categorical": pd.Categorical,
 }
 
 
@@ -184,7 +187,7 @@ def test_scoring_leaves_no_copy_on_the_callers_strings():
 
 def test_a_generator_is_not_held_in_memory(model):
     tracemalloc.start()
-    labels = model.classify(f"dobar film {i} " * 50 for i in range(40_000))
+    labels = model.classify(f"dobar film {i % 900:05} " * 50 for i in range(40_000))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(labels) == 40_000
