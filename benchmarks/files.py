@@ -25,7 +25,7 @@ import fastsent
 from benchmarks import corpora
 from fastsent.data import read_labelled, read_table, write_table
 
-# What it takes to just read and write each format, in batches, with the library that fastsent uses for it.
+# What it takes to just read and write each format, in batches, with its usual library.
 COPY = {
     "csv": """
 import pyarrow.csv as csv
@@ -59,6 +59,10 @@ def python(*arguments):
     return time.perf_counter() - began, done.stdout
 
 
+def children_cpu_seconds():
+    return os.times().children_user + os.times().children_system
+
+
 def repeated(texts, megabytes):
     chosen, size = [], 0
     for text, length in cycle([(text, len(text.encode()) + 1) for text in texts]):
@@ -87,18 +91,21 @@ def write_input(path, texts):
 def classify(source, model):
     """The command, and the file that it writes."""
     target = source.with_name("out.tsv" if source.suffix == ".txt" else f"out{source.suffix}")
-    return ["-m", "fastsent", "classify", source, "-m", model, "-o", target], target
+    return ["-m", "fastsent", "classify", source, "-q", "-m", model, "-o", target], target
 
 
 def medians(repeats, **runs):
     """Run commands in turn, each with no earlier output to replace or flush; give each one's median."""
-    seconds = {name: [] for name in runs}
+    seconds, cpu_seconds = ({name: [] for name in runs} for _ in range(2))
     for _ in range(repeats):
         for name, (command, target) in runs.items():
+            before = children_cpu_seconds()
             seconds[name].append(python(*command)[0])
+            cpu_seconds[name].append(children_cpu_seconds() - before)
             target.unlink()
     for name, taken in seconds.items():
-        print(f"  {name}: {statistics.median(taken):.2f} s ({min(taken):.2f} to {max(taken):.2f})")
+        spread, cpu = f"{min(taken):.2f} to {max(taken):.2f}", statistics.median(cpu_seconds[name])
+        print(f"  {name}: {statistics.median(taken):.2f} s ({spread}), {cpu:.2f} s of CPU time")
     return {name: statistics.median(taken) for name, taken in seconds.items()}
 
 

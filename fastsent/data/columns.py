@@ -224,7 +224,8 @@ def text_columns(table: Records, text: Columns = None) -> tuple[str, ...]:
     names = [find_column(table, column, "text") for column in listed(text)]
     for name in names:
         if inner := [key for key in _nested(table) if key.startswith(f"{name}.")]:
-            raise ValueError(f"column {name!r} holds objects; name a key, as in {argument('text', inner[0])}")
+            key = (_named(inner, TEXT_NAMES) or inner)[0]
+            raise ValueError(f"column {name!r} holds objects; name a key, as in {argument('text', key)}")
     return tuple(dict.fromkeys(names)) or (_guess_text(table),)
 
 
