@@ -3,6 +3,7 @@
 python3 dev.py demo            classify the sample texts in examples/
 python3 dev.py test [ARGS]     run the tests; ARGS go to pytest
 python3 dev.py lint            ruff, cython-lint, the order of imports and mypy
+python3 dev.py docs            build the manual's site in build/site
 python3 dev.py bench [ARGS]    time fastsent beside its peers; ARGS go to pytest
 python3 dev.py wheels [3.x]    build an sdist and manylinux wheels in dist/
 python3 dev.py install EXTRAS  add extras, such as spark and dask, to the environment
@@ -27,7 +28,7 @@ EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
 # A command installs the extra of its own name. The user's arguments go to its last step.
 COMMANDS = {
     "demo": [["fastsent", "classify", "examples/reviews.txt"]],
-    "test": [["pytest"]],
+    "test": [["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]],
     "lint": [
         ["ruff", "check"],
         ["ruff", "format", "--check"],
@@ -36,6 +37,7 @@ COMMANDS = {
         ["mypy"],
     ],
     "bench": [["pytest", "benchmarks", "-W", "ignore", "--benchmark-columns=median,iqr,rounds"]],
+    "docs": [["sphinx-build", "--quiet", "--fail-on-warning", "docs", "build/site"]],
     "wheels": [["python", "-m", "scripts.build_wheels"]],
     "install": [],
 }
@@ -60,7 +62,7 @@ def pip_once(name: str, arguments: list[str], sources: list[Path], force: bool =
 
 
 def main(command: str = "", *arguments: str) -> None:
-    extras = arguments if command == "install" else [command] * (command in EXTRAS)
+    extras = arguments if command == "install" else [name for name in EXTRAS if name == command]
     if command not in COMMANDS or not set(extras) <= set(EXTRAS):
         sys.exit(__doc__)
     if not any(BIN.glob("pip*")):
@@ -68,7 +70,7 @@ def main(command: str = "", *arguments: str) -> None:
     # In editable mode the source folder is the package, so it cannot shadow another copy.
     is_built = any(EXT.glob("*.so")) or any(EXT.glob("*.pyd"))
     pip_once(
-        "fastsent", ["--editable", "."], [*CYTHON, EXT / "simd.h", ROOT / "setup.py"], force=not is_built
+        "fastsent", ["--editable", "."], [*CYTHON, *sorted(EXT.glob("*.h")), ROOT / "setup.py"], force=not is_built
     )
     for extra in extras:
         pip_once(f"{extra} extra", EXTRAS[extra], [])

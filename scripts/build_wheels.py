@@ -10,11 +10,8 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-VERSIONS = [
-    "3.11",
-    "3.12",
-    "3.13",
-]  # one wheel each: reading a str's storage in place rules out the limited API
+VERSIONS = ["3.11", "3.12", "3.13", "3.14"]  # reading a str's storage in place rules out the limited API
+MOST_BYTES = 35_000_000
 
 
 def find_python(version: str) -> str:
@@ -42,6 +39,8 @@ def main(versions: list[str]) -> None:
             run("pip", "--python", python, "wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, sdist)
         run("auditwheel", "repair", "--strip", "--wheel-dir", ROOT / "dist", *Path(scratch).glob("*.whl"))
         shutil.copy(sdist, ROOT / "dist")
+    if large := [wheel.name for wheel in (ROOT / "dist").glob("*.whl") if wheel.stat().st_size > MOST_BYTES]:
+        sys.exit(f"Over {MOST_BYTES:,} bytes: {', '.join(large)}")
 
 
 if __name__ == "__main__":
