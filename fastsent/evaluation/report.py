@@ -15,6 +15,7 @@ from .tuning import Tuning
 
 MOST_MAPPED_CLASSES = 40
 MOST_QUOTED = 20
+_STYLE = ".quotes td:not(:last-child) { max-width: 12em; overflow-wrap: break-word }"  # long labels
 LEAST_PLOTTED_SHARE = 0.02  # the precision of fewer answers is mostly noise
 
 
@@ -70,7 +71,7 @@ def write_report(
     quotable = None if texts is None else as_list(texts)
     for name, result in results.items():
         parts += [tag("h2", name), *_figures(result), *_examples(result, quotable, names), *_settings(result)]
-    write_page(path, title, parts)
+    write_page(path, title, parts, _STYLE)
 
 
 def _overview(results: Mapping[str, Result], paired: bool) -> Iterator[str]:
