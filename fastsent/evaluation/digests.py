@@ -88,4 +88,4 @@ def _is_in_library(file: str | None, module: str | None) -> bool:
     """Installed code goes by its name. The code of a notebook or a prompt has no file, and is the user's own."""
     if (module or "").partition(".")[0] in sys.stdlib_module_names and not file:
         return True
-    return file is not None and file.startswith(_LIBRARY_FOLDERS)
+    return file is not None and any(map(Path(file).is_relative_to, _LIBRARY_FOLDERS))
