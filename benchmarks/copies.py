@@ -50,7 +50,7 @@ def main():
         figures = f"{len(texts):,} | {seconds(texts):.3f} | {sizes.sum() - np.count_nonzero(sizes):,} | {sizes.max()}"
         print(f"| {name} | {figures} | {' | '.join(found)} |")
     sentences = load("rt-s")[0]
-    for size in (100, 10_000, 100_000, 1_000_000):
+    for size in (100, 10_000, 100_000, 300_000):
         texts = [f"{chance.choice(sentences)[:60]} {chance.choice(sentences)[-60:]}" for _ in range(size)]
         print(f"{size:,} texts, each of two halves that recur: {seconds(texts):.4f} s")
 

@@ -124,7 +124,8 @@ def _link_edits(sketches: Sketches, rows: np.ndarray) -> Links:
             shares_phrase = phrases[step:] == phrases[:-step]
             one, other = places[step:][shares_phrase], places[:-step][shares_phrase]
             candidates.append(np.minimum(one, other) * len(rows) + np.maximum(one, other))
-    first, second = np.divmod(np.unique(np.concatenate(candidates)), max(1, len(rows)))
+    pairs = np.sort(np.concatenate(candidates))  # np.unique would hash them, at many times the cost
+    first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) != 0], max(1, len(rows)))
     needed = LEAST_SHARED_PAIRS * ((lengths[first] + lengths[second]) / 2 + 1)
     is_possible = np.minimum(lengths[first], lengths[second]) + 1 >= needed
     first, second, needed = first[is_possible], second[is_possible], needed[is_possible]
