@@ -169,9 +169,7 @@ def find_column(table: Records, column: str | int, name: str = "column") -> str:
         return alike[0]
     if wanted.isdecimal() and 1 <= int(column) <= len(names):
         return names[int(column) - 1]
-    raise ValueError(
-        f"{argument(name.removeprefix('--'), column)} does not name one column: {_listing(table)}"
-    )
+    raise ValueError(f"{argument(name, column)} does not name one column: {_listing(table)}")
 
 
 def _may_be_prompt(name: str, varied: dict[str, list[str]]) -> bool:

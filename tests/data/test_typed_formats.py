@@ -71,7 +71,7 @@ def test_a_shared_string_counts_wherever_it_is_used(tmp_path):
 @pytest.mark.parametrize(
     "times",
     [
-        pa.array([datetime.datetime(9999, 12, 31), None, datetime.datetime(1, 1, 1, 0, 0, 0, 7)]),
+        pa.array([datetime.datetime(9999, 12, 31, 0, 0, 0, 7), None, datetime.datetime(1, 1, 1)]),
         pa.array([1_700_000_000_123_456_789, None, 0], pa.timestamp("ns")),
     ],
 )
