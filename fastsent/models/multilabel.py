@@ -64,7 +64,7 @@ class MultiLabelClassifier(TextClassifier):
     [[0, 1]]
     """
 
-    __init__ = partialmethod(TextClassifier.__init__, values="log", second_half=False, scoring="f1_micro")  # type: ignore[assignment]
+    __init__ = partialmethod(TextClassifier.__init__, values="log", second_half=False, scoring="f1_micro")
 
     def check_parameters(self) -> None:
         """Raise now what `fit` would, as far as that is known without the texts and the labels."""

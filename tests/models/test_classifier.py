@@ -329,3 +329,12 @@ def test_near_copies_do_not_inflate_confidence():
     twice = [*texts, *(f"RT @ana: {text} https://t.co/x" for text in texts)]
     classifier = Classifier().fit(twice, np.random.default_rng(0).permutation(labels).tolist() * 2)
     assert classifier.predict_proba(generate(200, 40, seed=1)[0]).max(axis=1).mean() < 0.65
+
+
+def test_top_features_as_written_are_phrases_without_bare_function_words():
+    texts = ["Nikad više ovde", "Ne preporučujem nikome", "Hrana je odlična", "Sve je odlično"] * 3
+    top = Classifier(language="serbian").fit(texts, list("--++") * 3).top_features(100, as_written=True)
+    blame, praise = ({phrase.lower() for phrase, _ in top[label]} for label in "-+")
+    assert {"nikad više", "ne preporučujem"} <= blame
+    assert "hrana" in praise
+    assert "je" not in praise

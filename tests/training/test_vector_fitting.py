@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import fastsent
+from benchmarks.generated import generate
+from fastsent import Classifier, WordVectors
+
+PRAISE = ["odličan film", "sjajna gluma", "divna priča", "lepa muzika", "dobra režija", "super kraj"]
+BLAME = ["užasan film", "grozna gluma", "dosadna priča", "ružna muzika", "loša režija", "glup kraj"]
+
+
+def subjects(n_classes, n_texts, seed):
+    """Made-up words, 60 to a class, whose vectors lie round the class's own; texts of three; and those vectors."""
+    rng, letters = np.random.default_rng(0), "bcdfghjklmnpqrstvwxz"
+    words = rng.permutation([f"{a}{b}{c}" for a in letters for b in letters for c in letters if a != b])
+    words = words[: 60 * n_classes]
+    vectors = np.repeat(rng.normal(size=(n_classes, 16)), 60, axis=0) + rng.normal(size=(len(words), 16))
+    codes = np.arange(n_texts) % n_classes
+    picks = 60 * codes[:, None] + np.random.default_rng(seed).integers(60, size=(n_texts, 3))
+    return [" ".join(row) for row in words[picks]], codes, WordVectors(words.tolist(), vectors)
+
+
+def test_words_that_no_training_text_has_are_known_and_explained(tmp_path):
+    texts, labels = PRAISE + BLAME, ["pos"] * 6 + ["neg"] * 6
+    unseen = ["fantastično", "katastrofa", "prelepo", "odvratno"]
+    classifier = Classifier(language="serbian").fit(texts, labels)
+    classifier.save(tmp_path / "m")
+    assert fastsent.classify(unseen, tmp_path / "m").tolist() == ["pos", "neg", "pos", "neg"]
+    assert Classifier(word_vectors=None).fit(texts, labels).classify(unseen).tolist() == [None] * 4
+    explanation = classifier.explain("Ovo je katastrofa")
+    assert explanation.top(1)[0].text == "katastrofa"
+    assert explanation.score == pytest.approx(
+        classifier.decision_function(["Ovo je katastrofa"])[0], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("language", ["serbian", "english", "both"])
+def test_a_small_model_stays_under_four_megabytes(language):
+    model = Classifier(language=language).fit(["good odličan", "awful užasan"], [1, 0]).model_
+    assert 1e6 < model.info()["bytes"] < 3.5e6
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 9, 24])
+@pytest.mark.parametrize("settings", [{}, {"values": "log", "normalize": None}])
+def test_own_vectors_help_and_cross_validation_scores_as_the_model_does(n_classes, settings):
+    *train, vectors = subjects(n_classes, 10 * n_classes, seed=0)
+    *test, _ = subjects(n_classes, 200, seed=1)
+    classifier = Classifier(word_vectors=vectors, language="neither", **settings)
+    result = fastsent.evaluate(classifier, train=train, test=test)
+    scores = classifier.fit(*train).decision_function(test[0])
+    margins = np.abs(scores) if n_classes == 2 else np.ptp(np.sort(scores)[:, -2:], axis=1)
+    np.testing.assert_allclose(result.margins[0], margins, atol=1e-3)
+    plain = Classifier(word_vectors=None, language="neither", **settings).fit(*train)
+    assert classifier.score(*test) > plain.score(*test) + 0.08
+
+
+def test_vectors_that_say_nothing_are_left_out():
+    texts, labels = generate(1500, 10)
+    words = sorted({word for text in texts for word in text.split()})
+    noise = WordVectors(words, np.random.default_rng(0).normal(size=(len(words), 4)))
+    with_noise, without = (Classifier(word_vectors=each).fit(texts, labels) for each in (noise, None))
+    assert np.array_equal(with_noise.decision_function(texts), without.decision_function(texts))
+
+
+def test_a_path_in_place_of_vectors_is_refused_with_the_remedy():
+    with pytest.raises(ValueError, match=r"WordVectors\.load"):
+        Classifier(word_vectors="cc.de.300.vec").fit(["x", "y"], [0, 1])
