@@ -15,7 +15,7 @@ from .perfect cimport row_at, slot_in, tag_of
 
 cdef enum:
     ROOMY = 4096  # places for the hits seen: few enough for the first-level cache, and probing seldom branches
-    AHEAD = 24  # tokens between a prefetch and its use
+    AHEAD = 48  # tokens between a prefetch and its use
 
 # A `tallies` packs three numbers, so that one addition sums them all over a block.
 cdef enum:
@@ -121,7 +121,9 @@ cdef void locate_ngrams(Finder self, Generator generator, Block* block) noexcept
     for order in range(lowest, generator.longest + 1):
         candidates, keys = block.candidates[order - lowest], &generator.ngrams[order - 1][1]
         for i in range(n_kept):
+            prefetch(rows.pilots + (keys[min(i + AHEAD, n_kept - 1)] & rows.pilot_mask))
             candidates[i] = Candidate(slot_in(&rows, keys[i]), tag_of(keys[i]))
+            prefetch(row_at(&rows, candidates[i].slot if i < AHEAD else 0))
         for i in range(AHEAD):
             candidates[n_kept + i] = failure
         n_before = self.n_tokens_so_far
@@ -130,8 +132,6 @@ cdef void locate_ngrams(Finder self, Generator generator, Block* block) noexcept
             for i in range(stretch.start, min(stretch.end, stretch.start + order - 1 - n_before)):
                 candidates[i] = failure
             n_before = 0 if ends_text(stretch) else n_before + stretch.end - stretch.start
-        for i in range(AHEAD):
-            prefetch(row_at(&rows, candidates[i].slot))
     self.n_tokens_so_far = n_before
 
 

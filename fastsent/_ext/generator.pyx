@@ -17,7 +17,7 @@ cdef uint64_t NGRAM_FACTOR = 0x9FB21C651E98DF25ULL
 
 cdef enum:
     PAGE_LENGTH = 3072  # bytes: enough tokens for each pass to prefetch for the next
-    AHEAD = 16  # tokens between a prefetch and its use
+    AHEAD = 32  # tokens between a prefetch and its use
 
 BEST_LEVEL = best_level()
 
