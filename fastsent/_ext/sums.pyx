@@ -12,7 +12,7 @@ from .._memory import aligned_bytes
 
 cimport cython
 from libc.stdint cimport uint8_t, uint16_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from .common cimport prefetch
 from .finder cimport FLAG_BITS, IN_SECOND_HALF
@@ -57,16 +57,9 @@ cdef class Weights:
             self.masks[1][lane] = 0xFFFFFFFFu
 
     cdef void prefetch_weights(self, const uint32_t* hits, Py_ssize_t n_hits) noexcept nogil:
-        """For hits that will be added soon. The finder has prefetched the start of each row."""
-        cdef const Row* row
+        """Of rows that may straddle two cache lines, the second. The finder has prefetched the first."""
         cdef Py_ssize_t i
-        cdef bint is_dense
-        if self.is_sparse:
-            for i in range(n_hits):
-                row = row_at(&self.rows, hits[i] >> FLAG_BITS)
-                is_dense = is_unpacked(self, row)
-                prefetch(<const void*>dense_weights(self, row) if is_dense else <const void*>(self.listed + row.start))
-        elif self.is_narrow and 64 % self.rows.row_size:
+        if self.is_narrow and 64 % self.rows.row_size:
             for i in range(n_hits):
                 prefetch(<const uint8_t*>row_at(&self.rows, (hits[i] >> FLAG_BITS) + 1) - 1)
 
@@ -179,58 +172,104 @@ cdef inline void add_narrow_rows(
         sums.scores[k] += <double>totals[2 + k] + totals[2 + n_scores + k]
 
 
+cdef struct Work:  # a run of hits, sorted into dense vectors and stretches of the sparse list
+    const float* vectors[2 * RUN + 8]
+    const Weight* starts[RUN]
+    const Weight* ends[RUN]
+    Py_ssize_t n_vectors, n_stretches
+
+
 cdef void add_wide_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Sums* sums) noexcept nogil:
-    """Sort the hits, without branching, into dense vectors and runs of the sparse list; then add each kind."""
-    cdef const float* vectors[2 * RUN + 8]
-    cdef const Weight* runs[RUN]
-    cdef uint32_t run_lengths[RUN]
-    cdef const Weight* run
-    cdef const Row* row
+    cdef Work work
+    cdef const Weight* weight
     cdef float* totals = sums.spare
-    cdef double norm = 0
-    cdef Py_ssize_t i, k, n_vectors = 0, n_runs = 0, n_scores = self.n_scores
-    cdef bint is_dense, is_late
+    cdef Py_ssize_t i, n_scores = self.n_scores
+    if self.is_sparse:
+        sums.norm += sort_sparse_rows(self, hits, n_hits, &work)
+    else:
+        sums.norm += list_dense_rows(self, hits, n_hits, &work)
+    for i in range(8):
+        work.vectors[work.n_vectors + i] = self.zeros
+    memset(totals, 0, n_scores * sizeof(float))
+    for i in range(0, work.n_vectors, 4):
+        add_four(work.vectors + i, n_scores, totals)
+    for i in range(work.n_stretches):
+        weight = work.starts[i]
+        while weight < work.ends[i]:
+            totals[weight.score] += weight.weight
+            weight += 1
+    for i in range(n_scores):
+        sums.scores[i] += totals[i]
+
+
+cdef float list_dense_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Work* work) noexcept nogil:
+    """Return the sum of their norms."""
+    cdef const Row* row
+    cdef float norm = 0
+    cdef Py_ssize_t i, n = 0
     for i in range(n_hits):
         row = row_at(&self.rows, hits[i] >> FLAG_BITS)
         norm += row.norm
-        is_dense = (not self.is_sparse) | is_unpacked(self, row)
-        is_late = (hits[i] & IN_SECOND_HALF != 0) & ((not self.is_sparse) | (row.n_late != 0))
-        vectors[n_vectors] = dense_weights(self, row)
-        vectors[n_vectors + 1] = dense_weights(self, row) + n_scores
-        n_vectors += is_dense + (is_dense & is_late)
-        runs[n_runs], run_lengths[n_runs] = self.listed + row.start, row.n_whole + row.n_late * is_late
-        n_runs += (not is_dense) & (run_lengths[n_runs] != 0)
-    for i in range(8):
-        vectors[n_vectors + i] = self.zeros
-    memset(totals, 0, n_scores * sizeof(float))
-    for i in range(0, n_vectors, 4):
-        add_four(vectors + i, n_scores, totals)
-    for i in range(n_runs):
-        run = runs[i]
-        for k in range(run_lengths[i]):
-            totals[run[k].score] += run[k].weight
-    sums.norm += norm
-    for k in range(n_scores):
-        sums.scores[k] += totals[k]
+        work.vectors[n], work.vectors[n + 1] = &row.norm + 1, &row.norm + 1 + self.n_scores
+        n += 1 + (hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF
+    work.n_vectors, work.n_stretches = n, 0
+    return norm
+
+
+cdef float sort_sparse_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Work* work) noexcept nogil:
+    """Return the sum of their norms. To save a branch, each row is written to both lists and counted in one."""
+    cdef Rows rows = self.rows
+    cdef Row row
+    cdef const Weight* listed = self.listed
+    cdef const float* unpacked = self.unpacked
+    cdef float norm = 0
+    cdef size_t is_dense, n_late, start, length, n_vectors = 0, n_stretches = 0, n_scores = self.n_scores
+    cdef Py_ssize_t i
+    for i in range(n_hits):
+        row = row_at(&rows, hits[i] >> FLAG_BITS)[0]
+        norm += row.norm
+        is_dense = is_unpacked(self, &row)
+        n_late = row.n_late & -<size_t>((hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF)
+        work.vectors[n_vectors] = unpacked + (row.start & -is_dense) * n_scores
+        work.vectors[n_vectors + 1] = work.vectors[n_vectors] + n_scores
+        prefetch(work.vectors[n_vectors])
+        n_vectors += (1 + (n_late != 0)) & -is_dense
+        start, length = row.start & (is_dense - 1), (row.n_whole + n_late) & (is_dense - 1)
+        work.starts[n_stretches], work.ends[n_stretches] = listed + start, listed + start + length
+        prefetch(listed + start)
+        prefetch(listed + start + length // 2)
+        prefetch(listed + start + length)
+        n_stretches += length != 0
+    work.n_vectors, work.n_stretches = n_vectors, n_stretches
+    return norm
 
 
 cdef inline void add_four(const float** vectors, Py_ssize_t size, float* totals) noexcept nogil:
     """And prefetch the next four, a line for each line that is read."""
-    cdef const float* a = vectors[0]
-    cdef const float* b = vectors[1]
-    cdef const float* c = vectors[2]
-    cdef const float* d = vectors[3]
-    cdef float line[LINE]
+    cdef const float* own[4]
     cdef Py_ssize_t i, k, start = 0
+    for i in range(4):
+        own[i] = vectors[i]
+        prefetch(vectors[4 + i] + size - 1)
     while start + LINE <= size:
-        for i in range(4, 8):
-            prefetch(vectors[i] + start)
-        for k in range(LINE):
-            line[k] = (a[start + k] + b[start + k]) + (c[start + k] + d[start + k])
-        for k in range(LINE):
-            totals[start + k] += line[k]
+        for i in range(4):
+            prefetch(vectors[4 + i] + start)
+        for k in range(0, LINE, 4):
+            add_four_lanes(own, start + k, totals)
         start += LINE
-    for i in range(4, 8):
-        prefetch(vectors[i] + size - 1)
+    while start + 4 <= size:
+        add_four_lanes(own, start, totals)
+        start += 4
     for k in range(start, size):
-        totals[k] += (a[k] + b[k]) + (c[k] + d[k])
+        totals[k] += (own[0][k] + own[1][k]) + (own[2][k] + own[3][k])
+
+
+cdef inline void add_four_lanes(const float** vectors, Py_ssize_t start, float* totals) noexcept nogil:
+    cdef uint32_t everything[4]
+    cdef Lanes lanes
+    cdef int i
+    memset(everything, 0xFF, sizeof(everything))
+    memcpy(&lanes, totals + start, sizeof(lanes))
+    for i in range(4):
+        lanes = add_masked(lanes, vectors[i] + start, everything)
+    store_lanes(totals + start, lanes)
