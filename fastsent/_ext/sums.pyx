@@ -32,7 +32,7 @@ cdef enum:
     RUN = 256  # hits that are added as floats, which are exact enough for so few
     MOST_PARTS = 4  # of a narrow row
     LINE = 16  # floats in a cache line
-    UNPACKED_SHARE = 4  # a sparse row with a weight for one score in so many is faster to add dense
+    UNPACKED_SHARE = 6  # a sparse row with a weight for one score in so many is faster to add dense
 
 
 @cython.final
@@ -226,6 +226,7 @@ cdef float sort_sparse_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hit
     cdef size_t is_dense, n_late, start, length, n_vectors = 0, n_stretches = 0, n_scores = self.n_scores
     cdef Py_ssize_t i
     for i in range(n_hits):
+        prefetch(row_at(&rows, hits[min(i + 16, n_hits - 1)] >> FLAG_BITS))  # a whole page's may not have stayed
         row = row_at(&rows, hits[i] >> FLAG_BITS)[0]
         norm += row.norm
         is_dense = is_unpacked(self, &row)

@@ -17,8 +17,6 @@ def count_kinds(classifier):
 @pytest.fixture
 def low_limits(monkeypatch):
     monkeypatch.setattr(pruning, "MOST_UNPRUNED", 500)
-    monkeypatch.setattr(pruning, "FEWEST_KEPT", 400)
-    monkeypatch.setattr(pruning, "KEPT_SHARE", 0)
 
 
 @pytest.mark.usefixtures("low_limits")
@@ -28,7 +26,7 @@ def test_only_pairs_go_and_the_scores_keep_their_scale():
     whole = fastsent.Classifier(word_vectors=None, min_count=(1, 2)).fit(*data)
     expected = count_kinds(whole)
     assert expected[2] > 1000
-    expected[2] = 400
+    expected[2] = int(pruning.KEPT_SHARE * expected[2])
     assert np.array_equal(count_kinds(pruned), expected)
     assert pruned.coef_.shape == whole.coef_.shape
     np.testing.assert_allclose(pruned.decision_function(unseen), whole.decision_function(unseen), rtol=0.2)
@@ -36,4 +34,8 @@ def test_only_pairs_go_and_the_scores_keep_their_scale():
 
 @pytest.mark.usefixtures("low_limits")
 def test_short_texts_keep_every_pair():
-    assert count_kinds(fastsent.Classifier(word_vectors=None).fit(*generate(200, 20)))[2] > 1000
+    automatic, chosen = (
+        count_kinds(fastsent.Classifier(word_vectors=None, min_count=min_count).fit(*generate(200, 20)))
+        for min_count in ("auto", 1)
+    )
+    assert automatic[2] == chosen[2] > 1000
