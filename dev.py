@@ -70,7 +70,10 @@ def main(command: str = "", *arguments: str) -> None:
     # In editable mode the source folder is the package, so it cannot shadow another copy.
     is_built = any(EXT.glob("*.so")) or any(EXT.glob("*.pyd"))
     pip_once(
-        "fastsent", ["--editable", "."], [*CYTHON, *sorted(EXT.glob("*.h")), ROOT / "setup.py"], force=not is_built
+        "fastsent",
+        ["--editable", "."],
+        [*CYTHON, *sorted(EXT.glob("*.h")), ROOT / "setup.py"],
+        force=not is_built,
     )
     for extra in extras:
         pip_once(f"{extra} extra", EXTRAS[extra], [])

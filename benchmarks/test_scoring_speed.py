@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 
 import fastsent
+from fastsent._ext.generator import BEST_LEVEL
+from fastsent.features.extractor import Extractor
 
 from . import baseline, peers
-from .workloads import names, workload
+from .workloads import many_class_names, names, workload
 
 each_workload = pytest.mark.parametrize("name", names())
+INSTRUCTION_SETS = ["portable", "AVX2", "AVX-512"]
 
 
 @cache
@@ -21,9 +24,11 @@ def trained(name):
     return fastsent.Classifier().fit(*workload(name)[:2]).model_
 
 
-def cold(which, name):
+def cold(which, name, level=BEST_LEVEL):
     """The same weights with new word caches."""
-    return fastsent.Model((fastsent.load() if which == "bundled" else trained(name)).contents)
+    model = fastsent.Model((fastsent.load() if which == "bundled" else trained(name)).contents)
+    model._extractor = Extractor(model.contents.text, level=level)
+    return model
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +64,14 @@ class TestBatch:
             rounds=15,
         )
 
+    @pytest.mark.parametrize("level", range(BEST_LEVEL))
+    def test_fastsent_on_an_older_processor(self, run, name, level):
+        run(
+            f"fastsent, trained, {INSTRUCTION_SETS[level]}",
+            lambda model: model.classify(workload(name).texts, n_jobs=1),
+            setup=lambda: cold("trained", name, level),
+        )
+
     def test_fasttext(self, run, name, fasttext):
         peer, tokenised = fasttext(name), peers.tokenise(workload(name).texts)
         run("fastText", lambda: peer.model.predict(tokenised), peer.labels, rounds=7)
@@ -81,6 +94,22 @@ class TestBatch:
         scorer.predict(workload(name).texts)
         scorer.features.analyse.cache_clear()
         run("plain Python", lambda: scorer.predict(workload(name).texts), rounds=1)
+
+
+@pytest.mark.parametrize("name", many_class_names())
+class TestManyClasses:
+    def test_fastsent(self, run, name):
+        run(
+            "fastsent, trained, 1 thread",
+            lambda model: model.classify(workload(name).texts, n_jobs=1),
+            setup=lambda: cold("trained", name),
+        )
+
+    def test_fasttext(self, run, name, tmp_path):
+        pytest.importorskip("fasttext")
+        peer = peers.FastText(*workload(name)[:2], tmp_path, epoch=1)  # more would not change its speed
+        tokenised = peers.tokenise(workload(name).texts)
+        run("fastText", lambda: peer.model.predict(tokenised), labels=None)
 
 
 @pytest.mark.parametrize("name", [name for name in names() if name.endswith(("comments", "short", "file"))])

@@ -45,11 +45,18 @@ def names() -> list[str]:
     return ["generated-long", "generated-short"]
 
 
+def many_class_names() -> list[str]:
+    public = ["20newsgroups", "banking77"] if corpora.data_path("corpora") else []
+    return [*public, "generated-20-classes", "generated-150-classes"]
+
+
 @cache
 def workload(name: str) -> Workload:
     match name:
-        case "imdb":
-            return Workload(*corpora.load("imdb", "train"), *corpora.load("imdb", "test"))
+        case "imdb" | "20newsgroups" | "banking77":
+            return Workload(*corpora.load(name, "train"), *corpora.load(name, "test"))
+        case "generated-20-classes" | "generated-150-classes":
+            return halves(*generate(24_000, 10, int(name.split("-")[1])))
         case "serbmr-latin":
             return halves(*corpora.load("serbmr-3c"))
         case "serbmr-cyrillic":
