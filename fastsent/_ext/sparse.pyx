@@ -179,3 +179,35 @@ def scale_columns(
                 n += value != 0
             new_indptr[row + 1] = n
     return arrays[0][:n], arrays[1][:n], arrays[2]
+
+
+def take_rows(
+    const int64_t[::1] indptr, const int32_t[::1] columns, const float[::1] data, const int64_t[::1] rows,
+    Py_ssize_t n_columns,
+):
+    """These rows as CSR arrays with only the columns that they use, and those columns in their new order.
+
+    Column 0 is a new one, with 1 in every row; the others follow in order of first appearance.
+    """
+    cdef Py_ssize_t r, i, n = 0, n_used = 0, size = rows.shape[0]
+    for r in range(rows.shape[0]):
+        size += indptr[rows[r] + 1] - indptr[rows[r]]
+    arrays = np.empty(size, np.float32), np.empty(size, np.int32), np.zeros(rows.shape[0] + 1, np.int64)
+    used_array = np.empty(min(size, n_columns) + 1, np.int64)
+    cdef float[::1] new_data = arrays[0]
+    cdef int32_t[::1] new_columns = arrays[1], renumbered = np.zeros(n_columns, np.int32)
+    cdef int64_t[::1] new_indptr = arrays[2], used = used_array
+    cdef int32_t known
+    with nogil:
+        for r in range(rows.shape[0]):
+            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
+            new_data[n], new_columns[n] = 1, 0
+            n += 1
+            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
+                known, used[n_used] = renumbered[columns[i]], columns[i]
+                n_used += known == 0
+                known += (known == 0) * n_used
+                renumbered[columns[i]], new_columns[n], new_data[n] = known, known, data[i]
+                n += 1
+            new_indptr[r + 1] = n
+    return arrays, used_array[:n_used]
