@@ -13,7 +13,10 @@ def aligned_bytes(size: int) -> np.ndarray:
 
 
 class GrowingArray:
-    """Joins parts in one array that grows in place, so that the result is never in memory twice."""
+    """Joins parts in one array that grows in place, so that the result is never in memory twice.
+
+    It takes the type of the widest part.
+    """
 
     def __init__(self, expected: int = 0) -> None:
         self._expected = expected
@@ -23,6 +26,9 @@ class GrowingArray:
     def append(self, part: np.ndarray) -> None:
         if self._array is None:
             self._array = np.empty((self._expected, *part.shape[1:]), part.dtype)
+        if not np.can_cast(part.dtype, self._array.dtype):
+            filled, self._array = self._array[: self._size], np.empty(self._array.shape, part.dtype)
+            self._array[: self._size] = filled
         end = self._size + len(part)
         if end > len(self._array):
             spare = min(self._size, (1 << 24) * len(part) // part.nbytes)

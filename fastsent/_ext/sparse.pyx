@@ -1,17 +1,24 @@
-"""Passes over CSR arrays: column statistics, weighting, log-count ratios and scaling.
+"""Passes over CSR arrays: column statistics, weighting, log-count ratios, scaling and selection.
 
 Callers check that every column index is below the length of the per-column arrays.
 """
 import numpy as np
 
 from libc.math cimport log, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from .common cimport heed_signals, mix
+from .common cimport heed_signals
 from .values cimport Values, prepare_values, value_of
 
 
+ctypedef fused count:
+    uint8_t
+    uint16_t
+    uint32_t
+
 ctypedef fused number:
+    uint8_t
+    uint16_t
     uint32_t
     float
     double
@@ -22,17 +29,17 @@ ctypedef fused real:
 
 
 cdef struct Usage:
-    int64_t total
-    int64_t n_rows
+    uint32_t total  # it stops at its limit
+    uint32_t n_rows
 
 
 def survey_columns(
-    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] indptr, const int32_t[::1] columns, const count[::1] counts,
     const int64_t[::1] rows, Py_ssize_t n_columns,
 ):
     """The columns that these rows use, in order of first appearance, with their totals and row counts."""
-    usage_array, order_array = np.zeros((n_columns + 1, 2), np.int64), np.empty(n_columns + 1, np.int32)
-    cdef int64_t[:, ::1] usage_view = usage_array
+    usage_array, order_array = np.zeros((n_columns + 1, 2), np.uint32), np.empty(n_columns + 1, np.int32)
+    cdef uint32_t[:, ::1] usage_view = usage_array
     cdef Usage* usage = <Usage*>&usage_view[0, 0]
     cdef int32_t[::1] order = order_array
     cdef Py_ssize_t r, i, n = 0
@@ -42,7 +49,7 @@ def survey_columns(
             for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
                 order[n] = columns[i]
                 n += usage[columns[i]].n_rows == 0
-                usage[columns[i]].total += counts[i]
+                usage[columns[i]].total = min(<uint64_t>usage[columns[i]].total + counts[i], UINT32_MAX)
                 usage[columns[i]].n_rows += 1
     return order_array[:n], *usage_array.take(order_array[:n], axis=0).T
 
@@ -66,7 +73,7 @@ def sum_columns(
 
 
 def sum_marked(
-    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] indptr, const int32_t[::1] columns, const count[::1] counts,
     const int64_t[::1] rows, const int64_t[::1] limits,
 ):
     """For each row, the sum of the counts that are no more than their column's limit."""
@@ -81,23 +88,20 @@ def sum_marked(
     return sum_array
 
 
-def fingerprint_rows(
-    const int64_t[::1] indptr, const int32_t[::1] columns, const uint64_t[::1] keys, const int64_t[::1] rows
-):
-    """A hash of each row's set of features."""
-    hash_array = np.zeros(rows.shape[0], np.uint64)
-    cdef uint64_t[::1] hashes = hash_array
-    cdef Py_ssize_t r, i
+def drop_columns(int64_t[::1] indptr, int32_t[::1] columns, count[::1] counts, const int32_t[::1] renumbered):
+    """In place, give each column its new number, and close the gaps left by those whose number is -1."""
+    cdef Py_ssize_t row, i, start = 0, n = 0
     with nogil:
-        for r in range(rows.shape[0]):
-            heed_signals(indptr[rows[r]], indptr[rows[r] + 1])
-            for i in range(indptr[rows[r]], indptr[rows[r] + 1]):
-                hashes[r] += mix(keys[columns[i]])
-    return hash_array
+        for row in range(1, indptr.shape[0]):
+            heed_signals(start, indptr[row])
+            for i in range(start, indptr[row]):
+                columns[n], counts[n] = renumbered[columns[i]], counts[i]
+                n += columns[n] >= 0
+            start, indptr[row] = indptr[row], n
 
 
 def weigh_rows(
-    const int64_t[::1] indptr, const int32_t[::1] columns, const uint32_t[::1] counts,
+    const int64_t[::1] indptr, const int32_t[::1] columns, const count[::1] counts,
     const int64_t[::1] rows, const int32_t[::1] renumbered, const float[:, ::1] terms, int kind,
     bint normalises,
 ):
@@ -142,17 +146,15 @@ def weigh_rows(
     return (arrays[0][:n], arrays[1][:n], arrays[2]), length_array
 
 
-def log_count_ratio(const double[::1] inside, const double[::1] total, double p_alpha, double q_alpha):
+def log_count_ratio(
+    const double[::1] inside, const double[::1] total, double p_alpha, double q_alpha, double p_norm, double q_norm
+):
     """r = log((p / |p|) / (q / |q|)) for one class against the rest; 0 for a feature that no row has."""
     ratio_array = np.zeros(total.shape[0])
     cdef double[::1] ratios = ratio_array
-    cdef double p, q, p_norm = 0, q_norm = 0
+    cdef double p, q
     cdef Py_ssize_t j
     with nogil:
-        for j in range(total.shape[0]):
-            if total[j] > 0:
-                p_norm += p_alpha + inside[j]
-                q_norm += q_alpha + max(0, total[j] - inside[j])
         for j in range(total.shape[0]):
             if total[j] > 0:
                 p, q = p_alpha + inside[j], q_alpha + max(0, total[j] - inside[j])

@@ -41,6 +41,13 @@ cdef class Vocabulary:
             memcpy(&view[0], self.key_buffer.data, self.size * sizeof(uint64_t))
         return keys
 
+    def give_up_keys(self):
+        """`keys`, leaving the vocabulary empty. Its slots are freed first, so the copy needs no more memory."""
+        self.slots, self.memory, self.n_taken = NULL, None, 0
+        grow(self, 0)
+        keys, self.size = self.keys(), 0
+        return keys
+
     def columns_of(self, const uint64_t[::1] keys):
         """For each key, its column and its second-half column; -1 for one that it lacks."""
         columns = np.empty((keys.shape[0], 2), np.int32)

@@ -38,6 +38,7 @@ FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
 # Where rare words tell short texts apart, as names do topics, this beats the usual values.
 FOR_TOPICS = {"idf": 1.0, "beta": 0.3}
 MOST_CLASSES_TO_TRY_TOPICS = 7
+FOR_MANY_CLASSES = {"beta": 1.0}  # past that number, naive Bayes adds little, and a weight for every feature
 # With several labels a text. Subjects show in rare words. Emotions and the like show in a few common ones and
 # are labelled less surely, so they need more smoothing.
 FOR_TOPIC_TAGS = {"idf": 1.0, "second_half": False, "alpha": 1.0, "beta": 1.0}
@@ -91,7 +92,7 @@ def settle_candidates(
         and parameters["calibration"] is not None
         and all(is_auto(parameters[name]) for name in FOR_TOPICS)
     )
-    usual = settle(parameters, is_short)
+    usual = settle(parameters, is_short, FOR_MANY_CLASSES if n_classes > MOST_CLASSES_TO_TRY_TOPICS else None)
     return [usual, settle(parameters, is_short, FOR_TOPICS)] if tries_topics else [usual]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from .._batches import Texts, batches
 from .._ext.batch import MAX_TEXT_LENGTH, Batch
 from .._ext.private import PrivateFeatures
+from .._ext.sparse import drop_columns, sum_columns
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
 from .extractor import Extractor
@@ -28,7 +29,7 @@ class Counts(NamedTuple):
 
     indptr: np.ndarray
     columns: np.ndarray
-    counts: np.ndarray
+    counts: np.ndarray  # of the narrowest unsigned type that holds them
     keys: np.ndarray
     private: np.ndarray = np.empty((0, 2), np.int32)
 
@@ -82,7 +83,14 @@ def count_features(extractor: Extractor, texts: Texts) -> Counts:
     expected = likely_entries(texts, lambda batch: extractor.run(count_rows, batch, Vocabulary(), True))
     vocabulary, private = Vocabulary(), PrivateFeatures()
     parts = (extractor.run(count_rows, batch, vocabulary, True, 0, private) for batch in batches(texts))
-    return Counts(*join_rows(parts, expected), vocabulary.keys(), _private_cells(private, vocabulary))
+    narrowed = ((lengths, columns, _narrowed(counts)) for lengths, columns, counts in parts)
+    indptr, columns, counts = join_rows(narrowed, expected)
+    private_cells = _private_cells(private, vocabulary)
+    return Counts(indptr, columns, counts, vocabulary.give_up_keys(), private_cells)
+
+
+def _narrowed(counts: np.ndarray) -> np.ndarray:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
 def _private_cells(private: PrivateFeatures, vocabulary: Vocabulary) -> np.ndarray:
@@ -102,25 +110,28 @@ def private_columns(counts: Counts, rows: np.ndarray) -> np.ndarray:
     return is_private
 
 
-def without_rare(counts: Counts, least: int) -> Counts:
-    """Only the features that occur at least this often in the whole corpus."""
+def without_rare(counts: Counts, least: int, shortest: int = 1) -> Counts:
+    """Without the n-grams of over `shortest` words that occur less often than `least` in the whole corpus.
+
+    The result takes over the arrays of `counts`, which must not be used again.
+    """
     if least == 1:
         return counts
-    is_common = np.bincount(counts.columns, counts.counts, len(counts.keys)) >= least
-    kept = np.flatnonzero(is_common[counts.columns])
-    renumbered = np.cumsum(is_common, dtype=np.int32) - 1
-    private_rows, private = counts.private.T
-    return Counts(
-        indptr=np.searchsorted(kept, counts.indptr),
-        columns=renumbered[counts.columns[kept]],
-        counts=counts.counts[kept],
-        keys=counts.keys[is_common],
-        private=np.column_stack([private_rows, renumbered[private]])[is_common[private]],
-    )
+    indptr, columns, values, keys, private = counts
+    n_rows, kinds = len(indptr) - 1, kinds_of(keys)
+    is_kept = sum_columns(indptr, columns, values, np.arange(n_rows), np.ones(n_rows), len(keys)) >= least
+    is_kept |= (kinds <= shortest) | (kinds >= PREFIX)
+    renumbered = np.full(len(keys), -1, np.int32)
+    renumbered[is_kept] = np.arange(np.count_nonzero(is_kept), dtype=np.int32)
+    drop_columns(indptr, columns, values, renumbered)
+    for array in columns, values:
+        array.resize(indptr[-1], refcheck=False)
+    private = np.column_stack([private[:, 0], renumbered[private[:, 1]]])
+    return Counts(indptr, columns, values, keys[is_kept], private[private[:, 1] >= 0])
 
 
 def kinds_of(keys: np.ndarray) -> np.ndarray:
-    return (keys >> np.uint64(KIND_SHIFT)).astype(np.uint8) & 7
+    return (keys.astype(np.uint32) >> KIND_SHIFT).astype(np.uint8) & 7
 
 
 def are_in_second_half(keys: np.ndarray) -> np.ndarray:

@@ -122,7 +122,9 @@ def fit_weighting(
     if len(columns) == 0:
         raise NoFeaturesError
     terms = np.ones((len(columns), 2), np.float32)
-    weighting = Weighting(columns, totals[kept], terms, options.values, options.normalize is not None)
+    weighting = Weighting(
+        columns, totals[kept].astype(np.int64), terms, options.values, options.normalize is not None
+    )
     factors, in_second_half = weighting.factors, are_in_second_half(counts.keys[columns])
     if options.idf:
         factors[:] = np.log(len(rows) / n_rows[kept]) ** options.idf

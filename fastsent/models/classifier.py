@@ -146,7 +146,7 @@ class Classifier(TextClassifier):
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
         texts = as_list(X)
-        count_workers(self.n_jobs)
+        n_threads = count_workers(self.n_jobs)
         start = None if self.start_from is None else open_start(self)
         classes, codes = encode_labels(y, len(texts), allows_one_class=start is not None)
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
@@ -154,7 +154,7 @@ class Classifier(TextClassifier):
         parameters = self.get_params(deep=False) | ({} if start is None else settled_by(start, self))
         recipe = Recipe.of(parameters, are_short(lengths_of(used)), classes)
         extractor = Extractor(self.text_options(used) if start is None else start.text)
-        corpus = Corpus(extractor, texts)
+        corpus = Corpus(extractor, texts, recipe.least_count if start is None else 1, n_threads=n_threads)
         examples = corpus.examples(np.arange(len(texts)), codes, weights, len(classes))
         if start is None:
             fit = train_one(recipe, corpus, examples)

@@ -82,7 +82,7 @@ class MultiLabelClassifier(TextClassifier):
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X`. `y` has a list of labels for each, or is a dense or sparse matrix of 0 and 1."""
         self.check_parameters()
-        count_workers(self.n_jobs)
+        n_threads = count_workers(self.n_jobs)
         texts = as_list(X)
         classes, indicator = encode_tags(y, len(texts))
         weights = sample_weights(sample_weight, len(texts))
@@ -92,7 +92,7 @@ class MultiLabelClassifier(TextClassifier):
         recipe = Recipe.of(
             self.get_params(deep=False), are_short(lengths_of(used)), classes, is_multi_label=True
         )
-        corpus = Corpus(Extractor(self.text_options(used)), texts)
+        corpus = Corpus(Extractor(self.text_options(used)), texts, recipe.least_count, n_threads=n_threads)
         weights = weights / weights[weights > 0].mean()
         examples = corpus.examples(np.arange(len(texts)), indicator, weights, len(classes))
         fit = train_one(recipe, corpus, examples)

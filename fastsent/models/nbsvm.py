@@ -107,7 +107,7 @@ class NBSVM(ClassifierMixin, BaseEstimator):
         check_non_negative(X, "NBSVM")
         matrix = as_matrix(X.data, X.indices.astype(np.int32, copy=False), X.indptr, X.shape[1])
         solved = fit_hyperplanes(matrix, codes[rows], weights[rows], [options])
-        coef, intercept = zip(*(plane for _, plane in solved), strict=True)
+        coef, intercept = zip(*((plane.coef, plane.intercept) for _, plane in solved), strict=True)
         self.classes_, self.coef_, self.intercept_ = classes, np.array(coef), np.array(intercept)
         return self
 

@@ -16,17 +16,23 @@ from .vector_words import CorpusWords, Wordlist
 class Corpus:
     """Texts read once under one set of text options. Nothing in it is learnt, so every split may share it.
 
-    `least` is the lowest `min_count` that will be asked for: rarer features are dropped at once.
+    `least` is the lowest `min_count` that will be asked of longer n-grams: rarer ones are dropped at once.
+    `n_threads` is how many a fit on it may use.
     """
 
     def __init__(
-        self, extractor: Extractor, texts: Sequence[Any], least: int = 1, sketches: Sketches | None = None
+        self,
+        extractor: Extractor,
+        texts: Sequence[Any],
+        least: int = 1,
+        sketches: Sketches | None = None,
+        n_threads: int = 1,
     ) -> None:
-        self.text = extractor.options
+        self.text, self.n_threads = extractor.options, n_threads
         self.sketches = sketches or sketch(texts)
         counts = count_features(extractor, texts)
         self.n_features = np.diff(counts.indptr)  # of each text
-        self.counts = without_rare(counts, least)
+        self.counts = without_rare(counts, least, shortest=self.text.ngram_range[0])
         self._words: dict[Wordlist, CorpusWords] = {}
 
     def words(self, wordlist: Wordlist) -> CorpusWords:

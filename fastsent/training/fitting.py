@@ -5,17 +5,20 @@ tolerance; beta needs no solver.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix, vstack
+from scipy.sparse import csr_array
 
 from .._grouping import grouped
 from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
 from ..scoring.format import MOST_BYTES
 from ..scoring.table import MOST_DENSE_SCORES
+from .blocks import fit_in_blocks, needs_blocks
 from .examples import Corpus, Examples
-from .linear import LinearOptions, fit_hyperplanes
+from .linear import Hyperplane, LinearOptions, fit_hyperplanes
 from .linear_fit import LinearFit
+from .neighbours import can_use_neighbours, fit_among_neighbours
 from .recipe import Candidate
 from .vector_fitting import VectorFit, fit_vectors
 from .vector_words import wordlist_of
@@ -49,9 +52,27 @@ def _fit_ngrams(
         weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes)
     except NoFeaturesError:
         return
-    matrix = weighting.matrix(corpus.counts, examples.rows)
-    for alike in _parts(settings, matrix.shape[1], examples.n_scores):
-        yield from _fit_alike(alike, weighting, matrix, examples)
+    matrix_of = partial(weighting.matrix, corpus.counts)
+    whole_matrix = cache(partial(matrix_of, examples.rows))
+    n_entries = np.diff(corpus.counts.indptr)[examples.rows]
+    codes, weights = examples.codes, examples.weights
+
+    def method_for(linear: LinearOptions) -> str:
+        if examples.n_classes > MOST_DENSE_SCORES and can_use_neighbours(linear):
+            return "neighbours"
+        return "blocks" if needs_blocks(linear, int(n_entries.sum())) else "whole"
+
+    for method, chosen in grouped(settings, method_for).items():
+        for alike in _parts(chosen, len(weighting.columns), examples.n_scores):
+            if method == "neighbours":
+                planes = fit_among_neighbours(whole_matrix(), codes, weights, alike, corpus.n_threads)
+            elif method == "blocks":
+                planes = fit_in_blocks(
+                    lambda places: matrix_of(examples.rows[places]), n_entries, codes, weights, alike
+                )
+            else:
+                planes = fit_hyperplanes(whole_matrix(), codes, weights, alike)
+            yield from _gather(planes, alike, weighting, examples)
 
 
 def _parts(settings: list[LinearOptions], n_columns: int, n_scores: int) -> Iterator[list[LinearOptions]]:
@@ -65,20 +86,27 @@ def _parts(settings: list[LinearOptions], n_columns: int, n_scores: int) -> Iter
             yield in_order[start : start + size]
 
 
-def _fit_alike(
-    settings: list[LinearOptions], weighting: Weighting, matrix: csr_matrix, examples: Examples
+def _gather(
+    planes: Iterator[tuple[LinearOptions, Hyperplane]],
+    settings: list[LinearOptions],
+    weighting: Weighting,
+    examples: Examples,
 ) -> Iterator[tuple[LinearOptions, LinearFit]]:
     """A fit is handed on as soon as its last score is solved, so two classes hold one at a time."""
     is_pruned = examples.n_classes > MOST_DENSE_SCORES and settings[0].algorithm != "mnb"
     if not is_pruned:
         _check_size(int(np.count_nonzero(weighting.norms)), examples.n_scores)
-    solved: dict[LinearOptions, list] = {options: [] for options in settings}
-    for options, (coef, intercept) in fit_hyperplanes(matrix, examples.codes, examples.weights, settings):
-        solved[options].append((pruned(coef) if is_pruned else coef, intercept))
+    solved: dict[LinearOptions, list[Hyperplane]] = {options: [] for options in settings}
+    for options, plane in planes:
+        solved[options].append(_without_smallest(plane) if is_pruned else plane)
         if len(solved[options]) == examples.n_scores:
-            coefs, intercepts = zip(*solved.pop(options), strict=True)
-            stacked = vstack(coefs, format="csr") if is_pruned else np.array(coefs)
-            yield options, LinearFit(weighting, stacked, np.array(intercepts))
+            whole = solved.pop(options)
+            coef = (
+                _stacked(whole, len(weighting.columns))
+                if is_pruned
+                else np.array([each.coef for each in whole])
+            )
+            yield options, LinearFit(weighting, coef, np.array([each.intercept for each in whole]))
 
 
 def _check_size(n_features: int, n_scores: int) -> None:
@@ -91,10 +119,25 @@ def _check_size(n_features: int, n_scores: int) -> None:
 
 
 def pruned(coef: np.ndarray) -> csr_array:
-    """Without the smallest weights, which together hold PRUNED_SHARE of the sum of squares."""
-    squares = coef**2
-    ascending = np.sort(squares)
+    """As one sparse row, without the smallest weights."""
+    return _stacked([_without_smallest(Hyperplane(coef, 0.0))], len(coef))
+
+
+def _without_smallest(plane: Hyperplane) -> Hyperplane:
+    """Without the weights that together hold PRUNED_SHARE of the sum of squares."""
+    squares = plane.coef**2
+    ascending = np.sort(squares[squares > 0])
     sums = np.cumsum(ascending)
-    least = ascending[np.searchsorted(sums, PRUNED_SHARE * sums[-1])]
-    kept = np.flatnonzero((squares >= least) & (coef != 0))
-    return csr_array((coef[kept], kept, [0, len(kept)]), (1, len(coef)))
+    least = ascending[np.searchsorted(sums, PRUNED_SHARE * sums[-1])] if len(sums) else np.inf
+    kept = np.flatnonzero(squares >= least)
+    return Hyperplane(
+        plane.coef[kept], plane.intercept, kept if plane.columns is None else plane.columns[kept]
+    )
+
+
+def _stacked(planes: list[Hyperplane], n_columns: int) -> csr_array:
+    """Of planes that list their columns."""
+    coefs, _, columns = zip(*planes, strict=True)
+    indptr = np.cumsum([0, *map(len, coefs)])
+    listed = csr_array((np.concatenate(coefs), np.concatenate(columns), indptr), (len(planes), n_columns))
+    return listed.tocsc().tocsr()  # the quickest way to put each row's columns in order

@@ -1,7 +1,8 @@
 """Linear classifiers on a non-negative CSR matrix: NBSVM, SVM, logistic regression and naive Bayes."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -10,14 +11,13 @@ from scipy.sparse import csr_array, csr_matrix
 from sklearn.utils import check_random_state
 
 from .._checks import flag, fraction, one_of, positive
-from .._ext.sparse import log_count_ratio, scale_columns, sum_columns
 from .._grouping import grouped
 from ..features.automatic import is_auto, settle_cost
-from ..features.weighting import as_matrix
+from .matrices import column_sums, scaled_by, squared_length
+from .ratios import Totals
 from .solvers import solve
 
 ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
-WEAKEST_DAMPED_RATIO = 0.15
 # Each row's class, where every class from 0 up has a row. Or, with several labels a row, an indicator matrix,
 # in which a label may be on every row or on none.
 Codes = np.ndarray | csr_array
@@ -57,6 +57,22 @@ class LinearOptions:
         return self.algorithm in ("lr", "nblr")
 
     @property
+    def is_solver_alone(self) -> bool:
+        """Whether naive Bayes has no share in the weights."""
+        return self.beta == 1 if self.uses_ratios else self.algorithm != "mnb"
+
+    @property
+    def is_damped(self) -> bool:
+        return self.ratio == "damped"
+
+    def cost_and_bias(self, mean_squared_length: Callable[[], float]) -> tuple[float, float]:
+        """The solver's C, and the value of its constant feature: 0 for none. The length is the scaled rows'."""
+        C, bias = self.C, 1.0
+        if is_auto(C):
+            C, bias = settle_cost(mean_squared_length() or 1.0, self.is_logistic)
+        return C, bias if self.fit_intercept else 0.0
+
+    @property
     def scaling(self) -> Hashable:
         """Equal for settings that give the solver the same matrix."""
         return self.algorithm, self.alpha, self.ratio
@@ -78,103 +94,81 @@ class Hyperplane(NamedTuple):
 
     coef: np.ndarray
     intercept: float
+    columns: np.ndarray | None = None  # those that `coef` is for, in any order, if it is not for all
 
 
 class Problem(NamedTuple):
     """One class against the rest. Of the settings, it depends on `scaling` alone."""
 
-    matrix: csr_matrix  # scaled
     target: np.ndarray
-    weights: np.ndarray | None  # None where all are 1
-    log_odds: float
-    scale: np.ndarray
-    n_seen: int  # features that some training row has
+    weights: np.ndarray
     sign: int  # -1 where the target is the first of two classes
+    scale: np.ndarray  # of each column
+    n_seen: int  # features that some training row has
 
-    def solve(self, options: LinearOptions) -> Hyperplane:
+    def solve(self, scaled: csr_matrix, options: LinearOptions) -> Hyperplane:
         """For the scaled matrix."""
         if self.target.all() or not self.target.any():
             return Hyperplane(np.zeros(len(self.scale)), 1.0 if self.target[0] else -1.0)
-        C, bias = options.C, 1.0
-        if is_auto(C):
-            squared = np.einsum("i,i->", self.matrix.data, self.matrix.data) / len(self.target)
-            C, bias = settle_cost(squared or 1.0, options.is_logistic)
-        return Hyperplane(
-            *solve(
-                self.matrix,
-                self.target,
-                self.weights,
-                logistic=options.is_logistic,
-                C=C,
-                bias=bias if options.fit_intercept else 0.0,
-                tol=options.tol,
-                seed=options.random_state,
-            )
+        C, bias = options.cost_and_bias(lambda: squared_length(scaled) / len(self.target))
+        coef, intercept = solve(
+            scaled,
+            self.target,
+            None if (self.weights == 1).all() else self.weights,
+            logistic=options.is_logistic,
+            C=C,
+            bias=bias,
+            tol=options.tol,
+            seed=options.random_state,
         )
+        return Hyperplane(coef, intercept)
 
-    def blend(self, solution: Hyperplane, options: LinearOptions) -> Hyperplane:
-        """Interpolate with naive Bayes, and give the weights for the matrix as it was before scaling."""
-        if not options.uses_ratios:
-            return Hyperplane(self.sign * solution.coef, self.sign * solution.intercept)
-        # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
-        naive = (1 - options.beta) * np.abs(solution.coef).sum() / max(1, self.n_seen)
-        coef = self.sign * options.beta * solution.coef
-        coef += self.sign * naive
-        coef *= self.scale
-        prior = naive * self.log_odds if options.fit_intercept else 0.0
-        return Hyperplane(coef, self.sign * (prior + options.beta * solution.intercept))
+    def blend(
+        self, solution: Hyperplane, settings: Sequence[LinearOptions]
+    ) -> Iterator[tuple[LinearOptions, Hyperplane]]:
+        """For each beta, interpolate with naive Bayes, and give the weights for the matrix before scaling."""
+        coef, intercept = solution.coef * self.scale, self.sign * solution.intercept
+        coef *= self.sign
+        for options in settings:
+            if options.is_solver_alone:
+                yield options, Hyperplane(coef, intercept)
+                continue
+            # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
+            naive = self.sign * (1 - options.beta) * np.abs(solution.coef).sum() / max(1, self.n_seen)
+            prior = naive * self._log_odds() if options.fit_intercept else 0.0
+            blended = options.beta * coef
+            blended += naive * self.scale
+            yield options, Hyperplane(blended, prior + options.beta * intercept)
+
+    def _log_odds(self) -> float:
+        inside, outside = self.weights[self.target].sum(), self.weights[~self.target].sum()
+        return np.log(inside / outside) if inside and outside else 0.0
 
 
-def scaled_by(matrix: csr_matrix, scale: np.ndarray) -> csr_matrix:
-    arrays = scale_columns(matrix.indptr.astype(np.int64), matrix.indices, matrix.data, scale)
-    return as_matrix(*arrays, matrix.shape[1])
-
-
-def _class_sums(matrix: csr_matrix, members: np.ndarray, weights: np.ndarray, presence: bool) -> np.ndarray:
-    arrays = matrix.indptr.astype(np.int64), matrix.indices, matrix.data
-    return sum_columns(*arrays, np.flatnonzero(members), weights[members], matrix.shape[1], presence)
+def members_of(codes: Codes) -> list[np.ndarray]:
+    """For each class or label, its rows."""
+    if codes.ndim == 2:
+        by_label = codes.tocsc()
+        return np.split(by_label.indices.astype(np.int64), by_label.indptr[1:-1])
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
 
 
 def problems(
-    matrix: csr_matrix, codes: Codes, weights: np.ndarray, options: LinearOptions
+    sums_of: Callable[[np.ndarray], np.ndarray], codes: Codes, weights: np.ndarray, options: LinearOptions
 ) -> Iterator[Problem]:
-    """One for each score."""
-    is_damped, scaled = options.ratio == "damped", None
-    total = scale = np.ones(matrix.shape[1])
-    if options.uses_ratios:
-        total = _class_sums(matrix, np.ones(len(weights), bool), weights, is_damped)
-    uneven = None if (weights == 1).all() else weights
-    for target, sign in _targets(codes):
-        if options.uses_ratios:
-            scale = _ratios(_class_sums(matrix, target, weights, is_damped), total, options.alpha, is_damped)
-        if options.uses_ratios or scaled is None:
-            scaled = scaled_by(matrix, scale)
-        inside, outside = weights[target].sum(), weights[~target].sum()
-        log_odds = np.log(inside / outside) if inside and outside else 0.0
-        yield Problem(scaled, target, uneven, log_odds, scale, int(np.count_nonzero(total)), sign)
-
-
-def _targets(codes: Codes) -> Iterator[tuple[np.ndarray, int]]:
-    """For each score, the rows that are its positive class, and `Problem.sign`."""
-    if codes.ndim == 2:
-        by_label = codes.tocsc()
-        for rows in np.split(by_label.indices, by_label.indptr[1:-1]):
-            yield np.bincount(rows, minlength=codes.shape[0]) > 0, 1
-    elif codes.max() == 1:
+    """One for each score. `sums_of` gives the weighted sum of some rows, counted as the ratios count."""
+    totals = Totals.of(sums_of(np.arange(len(weights))))
+    scores = [(rows, 1) for rows in members_of(codes)]
+    if codes.ndim == 1 and len(scores) == 2:
         # The solver's result depends a little on which class is positive. Going by the first row, and not by
         # the labels' order, makes swapping two labels change nothing but the sign.
-        yield codes == codes[0], 1 if codes[0] == 1 else -1
-    else:
-        yield from ((codes == code, 1) for code in range(codes.max() + 1))
-
-
-def _ratios(inside: np.ndarray, total: np.ndarray, alpha: float, is_damped: bool) -> np.ndarray:
-    if not is_damped:
-        return log_count_ratio(inside, total, alpha, alpha)
-    # Equal smoothing would make every rare feature look typical of a small class.
-    share = np.clip(inside.sum() / (total.sum() or 1), 1e-6, 1 - 1e-6)
-    ratios = log_count_ratio(inside, total, 2 * alpha * share, 2 * alpha * (1 - share))
-    return np.sign(ratios) * np.sqrt(np.abs(ratios)) * (np.abs(ratios) >= WEAKEST_DAMPED_RATIO)
+        scores = [(np.flatnonzero(codes == codes[0]), 1 if codes[0] == 1 else -1)]
+    for rows, sign in scores:
+        if options.uses_ratios:
+            scale = totals.scale(sums_of(rows), options.alpha, options.is_damped)
+        else:
+            scale = np.ones(len(totals.by_column))
+        yield Problem(np.bincount(rows, minlength=len(weights)) > 0, weights, sign, scale, totals.n_seen)
 
 
 def fit_hyperplanes(
@@ -185,10 +179,13 @@ def fit_hyperplanes(
         for options in settings:
             yield from ((options, plane) for plane in _naive_bayes(matrix, codes, weights, options))
         return
-    for problem in problems(matrix, codes, weights, settings[0]):
+    first, scaled = settings[0], None
+    sums_of = partial(column_sums, matrix, weights=weights, presence=first.is_damped)
+    for problem in problems(sums_of, codes, weights, first):
+        if first.uses_ratios or scaled is None:
+            scaled = scaled_by(matrix, problem.scale)
         for same_solution in grouped(settings, lambda options: options.solving).values():
-            solution = problem.solve(same_solution[0])
-            yield from ((options, problem.blend(solution, options)) for options in same_solution)
+            yield from problem.blend(problem.solve(scaled, same_solution[0]), same_solution)
 
 
 def _naive_bayes(
@@ -197,7 +194,7 @@ def _naive_bayes(
     """Each class's log likelihood less the first class's, with Weka's add-one priors."""
 
     def log_likelihood(code: int) -> Hyperplane:
-        sums = _class_sums(matrix, codes == code, weights, False) + options.alpha
+        sums = column_sums(matrix, np.flatnonzero(codes == code), weights) + options.alpha
         prior = np.log(weights[codes == code].sum() + 1) if options.fit_intercept else 0.0
         return Hyperplane(np.log(sums / sums.sum()), prior)
 

@@ -62,8 +62,8 @@ class Recipe:
 
     @property
     def least_count(self) -> int:
-        """No feature that is rarer than this is kept."""
-        return min(1 if each.word_vectors else min(each.weighting.min_count) for each in self.candidates)
+        """No n-gram of two or more words that is rarer than this is kept."""
+        return min(min(each.weighting.min_count[1:]) for each in self.candidates)
 
     @property
     def needs_held_out(self) -> bool:
