@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from ..scoring.table import MOST_DENSE_SCORES
 from .blas import one_blas_thread
@@ -18,6 +17,8 @@ USUAL_VECTOR_WEIGHT = 4.0  # over the usual slope
 # The priors' standard deviations. They hold the layer near the raw margins when there are few texts.
 LOG_SLOPE_SPREAD, LOG_VECTOR_WEIGHT_SPREAD, MIXING_SPREAD, SHIFT_SPREAD = 0.7, 0.8, 0.15, 0.2
 FURTHEST_STEP = 20  # in those deviations
+CURVATURE_A_ROW = 0.3
+FLAT = 0.01  # a gradient this small leaves a parameter about a hundredth of its standard error from its best
 
 
 class Layer(NamedTuple):
@@ -60,7 +61,7 @@ def calibrate(calibration: str | None, options: LinearOptions, held_out: HeldOut
 
 
 def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix: bool) -> Layer:
-    """Maximise the posterior. The optimiser moves each parameter in units of its prior's deviation."""
+    """Maximise the posterior. `steps` has each parameter in units of its prior's deviation."""
     margins, examples = held_out.margins, held_out.examples
     n_rows, n_scores = margins.of_ngrams.shape
     n_shifts, n_mixed = n_scores if does_shift else 0, n_scores**2 if does_mix else 0
@@ -68,7 +69,6 @@ def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix
         [LOG_SLOPE_SPREAD, LOG_VECTOR_WEIGHT_SPREAD, SHIFT_SPREAD, MIXING_SPREAD], [1, 1, n_shifts, n_mixed]
     )
     weights = examples.weights / examples.weights.mean()
-    truth = np.arange(n_rows), examples.codes
 
     def layer_at(steps: np.ndarray) -> Layer:
         logs, shifts, mixing = np.split(steps * spreads, [2, 2 + n_shifts])
@@ -82,10 +82,7 @@ def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix
     def loss_and_gradient(steps: np.ndarray) -> tuple[float, np.ndarray]:
         layer = layer_at(steps)
         logits = layer.slope * layer.scores(margins)
-        logs = log_softmax(np.hstack([np.zeros_like(logits), logits]) if n_scores == 1 else logits, axis=1)
-        errors = np.exp(logs)
-        errors[truth] -= 1
-        errors = errors[:, -n_scores:] * weights[:, None]
+        loss, errors = _cross_entropy(logits, examples.codes, weights)
         gradient = [np.einsum("ik,ik->", errors, logits)[None], np.zeros(1)]
         if margins.of_vectors is not None:
             gradient[1] += (
@@ -99,11 +96,33 @@ def _fit_layer(held_out: HeldOut, usual_slope: float, does_shift: bool, does_mix
             gradient.append(
                 layer.slope * np.einsum("ij,ik->jk", margins.total(layer.vector_weight), errors).ravel()
             )
-        return (steps**2).sum() / 2 - (weights * logs[truth]).sum(), steps + np.concatenate(
-            gradient
-        ) * spreads
+        return (steps**2).sum() / 2 + loss, steps + np.concatenate(gradient) * spreads
 
-    bounds = [(-FURTHEST_STEP, FURTHEST_STEP)] * len(spreads)
+    # L-BFGS takes a third of the steps if each parameter moves in units of its rough curvature.
+    rows_behind = np.repeat(
+        [n_rows, n_rows / 4, usual_slope**2 * n_rows / n_scores], [1, 1, n_shifts + n_mixed]
+    )
+    units = (1 + CURVATURE_A_ROW * rows_behind * spreads**2) ** -0.5
+
+    def in_units(moves: np.ndarray) -> tuple[float, np.ndarray]:
+        loss, gradient = loss_and_gradient(moves * units)
+        return loss, gradient * units
+
+    bounds = np.outer(FURTHEST_STEP / units, [-1, 1])
     with one_blas_thread():
-        best = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds)
-    return layer_at(best.x)._replace(loss=float(best.fun))
+        best = minimize(
+            in_units, np.zeros(len(units)), jac=True, method="L-BFGS-B", bounds=bounds, options={"gtol": FLAT}
+        )
+    return layer_at(best.x * units)._replace(loss=float(best.fun))
+
+
+def _cross_entropy(logits: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weighted sum over rows, and its gradient in the logits. Two classes have one logit, the second's."""
+    truth = np.arange(len(codes)), codes
+    errors = np.hstack([np.zeros_like(logits), logits]) if logits.shape[1] == 1 else logits.copy()
+    errors -= errors.max(axis=1, keepdims=True)
+    of_truth = errors[truth]
+    sums = np.exp(errors, out=errors).sum(axis=1)
+    errors *= (weights / sums)[:, None]
+    errors[truth] -= weights
+    return (weights * (np.log(sums) - of_truth)).sum(), errors[:, -logits.shape[1] :]

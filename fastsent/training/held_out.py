@@ -16,6 +16,7 @@ N_FOLDS = 5
 ENOUGH_TEXTS = 4000  # more would not change the calibration
 ENOUGH_WITH_MANY_CLASSES = 1000  # where each class costs a fit a fold
 MOST_TAG_MARGINS = 1_000_000  # with several labels a text, no further fold is taken past these
+MOST_FOLD_MARGINS = 2_000_000  # with thousands of classes, only so many of a fold's are worked out
 FEWEST_TAGGED_TEXTS = 20  # on fewer, most labels would be held out whole
 NEVER = -1  # the fold of a text that is not held out
 MOST_ENTRIES = 5_000_000  # of a larger corpus, a sample of about this many is used
@@ -74,6 +75,8 @@ def folds_of(corpus: Corpus, examples: Examples, seed: int) -> Iterator[Fold]:
         wanted = ENOUGH_WITH_MANY_CLASSES
     for fold in np.unique(fold_of[fold_of != NEVER]):
         kept, left_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        if not examples.is_multi_label:
+            left_out = left_out[:: len(left_out) * examples.n_scores // MOST_FOLD_MARGINS + 1]
         if share < 1:
             yield Fold(
                 _sample(kept, examples, share), _sample(left_out, examples, ENOUGH_TEXTS / len(left_out))

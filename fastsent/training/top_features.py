@@ -1,9 +1,11 @@
 """Each class's most telling n-grams. They are named during the fit, because the texts are not kept."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..features.counts import PREFIX, Counts, are_in_second_half, kinds_of
 from ..features.extractor import extractor_of
@@ -51,13 +53,26 @@ def _best_columns(fit: LinearFit, counts: Counts, n_classes: int) -> Iterator[li
     """For each class, the fit's columns of whole-text n-grams that weigh most for it, with those weights."""
     keys = counts.keys[fit.weighting.columns]
     factors = np.where(are_in_second_half(keys) | (kinds_of(keys) == PREFIX), 0, fit.weighting.factors)
-    for coef in fit.coef if len(fit.intercept) == n_classes else [-fit.coef[0], fit.coef[0]]:
-        worth = (coef if isinstance(coef, np.ndarray) else coef.toarray().ravel()) * factors
+    by_class = fit.coef if len(fit.intercept) == n_classes else [-fit.coef[0], fit.coef[0]]
+    for columns, coef in _weights_above_0(by_class):
+        worth = coef * factors[columns]
         best = np.flatnonzero(worth > 0)
         if len(best) > MOST_TOP_FEATURES:
             best = best[np.argpartition(-worth[best], MOST_TOP_FEATURES)[:MOST_TOP_FEATURES]]
         best = best[np.lexsort((best, worth[best]))[::-1]]
-        yield list(zip(best.tolist(), worth[best].tolist(), strict=True))
+        yield list(zip(columns[best].tolist(), worth[best].tolist(), strict=True))
+
+
+def _weights_above_0(by_class: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each class's columns and their weights, from dense or sparse rows."""
+    if issparse(by_class):
+        for start, end in pairwise(by_class.indptr):
+            places = start + np.flatnonzero(by_class.data[start:end] > 0)
+            yield by_class.indices[places], by_class.data[places]
+    else:
+        for coef in by_class:
+            columns = np.flatnonzero(coef > 0)
+            yield columns, coef[columns]
 
 
 def _distinct(ranking: Ranking) -> Ranking:
