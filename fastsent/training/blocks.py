@@ -1,14 +1,13 @@
-"""An SVM on more rows than LIBLINEAR should hold at once, by block minimisation (Yu, Hsieh, Chang and Lin, 2010).
+"""An SVM on more rows than LIBLINEAR should hold at once: a pass of block minimisation (Yu and others, 2010).
 
-The weights are a sum of the rows, each times its dual variable. Each step solves for one block's variables while
-the others stay as they are, so only that block is ever a matrix.
+The rows are dealt into random blocks. For each in turn, the solver finds the least change to the weights that suits
+it, so only one block is ever a matrix. Further passes come nearer to the whole solution, but are no more accurate.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags_array, hstack
+from scipy.sparse import csr_matrix
 
 from .._grouping import grouped
 from ..features.automatic import is_auto
@@ -17,16 +16,14 @@ from .matrices import column_sums, narrowed_to, scaled_by, squared_length
 from .solvers import solve
 
 MOST_WHOLE_ENTRIES = 24_000_000  # a whole solve takes 36 bytes for each
-BLOCK_ENTRIES = 3_000_000
-N_PASSES = 3
-LEAST_SHORTFALL = 0.01  # a row that is nearer than this to its margin, or past it, is left out of a step
-PROBE = 1e-4  # too small a value to change the solution
+BLOCK_ENTRIES = 4_000_000
+LEAST_SHORTFALL = 0.01  # a row that is nearer than this to its margin, or past it, is left out
 
 MatrixOf = Callable[[np.ndarray], csr_matrix]  # builds the given rows
 
 
 def needs_blocks(options: LinearOptions, n_entries: int) -> bool:
-    """A few passes are enough at the automatic C, but not at every C. The steps suit only the squared hinge."""
+    """One pass is enough at the automatic C, but not at every C. The steps suit only the squared hinge."""
     return n_entries > MOST_WHOLE_ENTRIES and options.algorithm in ("nbsvm", "svm") and is_auto(options.C)
 
 
@@ -60,53 +57,40 @@ def _solve(
     matrix_of: MatrixOf, n_entries: np.ndarray, problem: Problem, options: LinearOptions
 ) -> Hyperplane:
     """For the scaled matrix."""
-    random, n_rows = np.random.default_rng(options.random_state), len(problem.target)
-    blocks = [
-        np.sort(rows) for _ in range(N_PASSES) for rows in _split(random.permutation(n_rows), n_entries)
-    ]
+    n_rows = len(problem.target)
+    shuffled = np.random.default_rng(options.random_state).permutation(n_rows)
+    blocks = [np.sort(rows) for rows in _split(shuffled, n_entries)]
     C, bias = options.cost_and_bias(
         lambda: squared_length(scaled_by(matrix_of(blocks[0]), problem.scale)) / len(blocks[0])
     )
-    signs, duals = np.where(problem.target, 1.0, -1.0), np.zeros(n_rows)
-    scale, coef = (
-        np.append(bias, problem.scale),
-        np.zeros(1 + len(problem.scale)),
-    )  # the constant feature is first
+    signs, costs = np.where(problem.target, 1.0, -1.0), C * problem.weights
+    coef = np.zeros(1 + len(problem.scale))  # the constant feature's is first
     for rows in blocks:
-        matrix, columns = narrowed_to(matrix_of(rows), np.arange(len(rows)))
-        columns = np.append(0, columns + 1)
-        matrix = scaled_by(matrix, scale[columns])
-        of_others = coef[columns] - duals[rows] @ matrix
-        block = _Block(matrix, signs[rows], C * problem.weights[rows], 1 - signs[rows] * (matrix @ of_others))
-        duals[rows] = block.solve(options)
-        coef[columns] = of_others + duals[rows] @ matrix
+        matrix, used = narrowed_to(matrix_of(rows), np.arange(len(rows)))
+        matrix, columns = scaled_by(matrix, np.append(bias, problem.scale[used])), np.append(0, used + 1)
+        shortfalls = 1 - signs[rows] * (matrix @ coef[columns])
+        coef[columns] += _least_change(matrix, signs[rows], costs[rows], shortfalls, options)
     return Hyperplane(coef[1:], coef[0] * bias)
 
 
-class _Block(NamedTuple):
-    matrix: csr_matrix
-    signs: np.ndarray
-    costs: np.ndarray
-    shortfalls: np.ndarray  # what each row's margin lacks of 1 under the other blocks' weights
+def _least_change(
+    matrix: csr_matrix, signs: np.ndarray, costs: np.ndarray, shortfalls: np.ndarray, options: LinearOptions
+) -> np.ndarray:
+    """The SVM whose rows ask for these margins, and not for 1.
 
-    def solve(self, options: LinearOptions) -> np.ndarray:
-        """Each row's dual variable, times its sign.
-
-        LIBLINEAR asks a margin of 1 of every row. One of m is the same as 1 for the row over m, at m² times the cost.
-        It does not tell its dual variables, so each row gets a column of its own, whose weight shows that row's.
-        """
-        duals, rows = np.zeros(len(self.signs)), np.flatnonzero(self.shortfalls > LEAST_SHORTFALL)
-        if len(rows) < 2:
-            return duals
-        target = np.arange(len(rows)) % 2 == 1  # only sign times row matters, and this way both classes occur
-        factors = np.where(target, 1, -1) * self.signs[rows] / self.shortfalls[rows]
-        matrix = hstack(
-            [self.matrix[rows], diags_array(np.full(len(rows), PROBE), format="csr")], format="csr"
-        )
-        matrix.data *= factors.repeat(np.diff(matrix.indptr))
-        costs = self.costs[rows] * self.shortfalls[rows] ** 2
-        coef, _ = solve(
-            matrix, target, costs, logistic=False, C=1.0, bias=0.0, tol=options.tol, seed=options.random_state
-        )
-        duals[rows] = coef[-len(rows) :] / PROBE
-        return duals
+    LIBLINEAR knows only 1, but to ask m of a row is to ask 1 of the row over m, at m² times the cost.
+    """
+    rows = np.flatnonzero(shortfalls > LEAST_SHORTFALL)
+    if len(rows) == 0:
+        return np.zeros(matrix.shape[1])
+    # Only a row times its sign matters. The first is given both ways, at half its cost, so that two classes occur.
+    rows = np.append(rows[0], rows)
+    factors, costs = signs[rows] / shortfalls[rows], costs[rows] * shortfalls[rows] ** 2
+    factors[0] *= -1
+    costs[:2] /= 2
+    matrix = matrix[rows]
+    matrix.data *= factors.repeat(np.diff(matrix.indptr))
+    target = np.arange(len(rows)) > 0
+    return solve(
+        matrix, target, costs, logistic=False, C=1.0, bias=0.0, tol=options.tol, seed=options.random_state
+    )[0]
