@@ -11,7 +11,7 @@ from fastsent.features.extractor import Extractor
 def keys_of(texts, rows=None, least=1, **settings):
     """The keys of the texts' features: those that are not private in these rows, and those that are."""
     extractor = Extractor(fastsent.Vectorizer(language="english", **settings).text_options(None))
-    counts = without_rare(count_features(extractor, texts), least)
+    counts = without_rare(count_features(extractor, texts), least, shortest=0)
     is_private = private_columns(counts, np.arange(len(texts)) if rows is None else np.array(rows))
     return set(counts.keys[~is_private].tolist()), set(counts.keys[is_private].tolist())
 
