@@ -12,11 +12,11 @@ import fastsent
 
 from . import corpora
 
-# The method and its constants were chosen on the first list of each job. The second took no part in that.
+# The method and its constants were chosen on the first list of each job, and not on the second.
 UPDATED = ["rt-s", "senticomments-sr-corr", "serbmr-2c", "sst5", "parlasent-bcs", "banking77", "20newsgroups"]
 UPDATED_UNSEEN = ["subj", "polarity-v2", "senti4sd", "sentfin"]
 ADAPTED = ["senti4sd", "parlasent-bcs", "rt-s", "serbmr-2c"]
-ADAPTED_UNSEEN = ["uci-sentences", "sentfin", "mabsa-hr", "polarity-v2"]
+ADAPTED_UNSEEN = ["uci-sentences", "sentfin", "newsmtsc", "polarity-v2"]
 N_WEEKS, MOST_TEXTS = 5, 12_000
 WORDS = {
     "positive": ["sick", "goated", "slaps", "brutalan", "ide gas", "kida"],
