@@ -206,7 +206,7 @@ cdef int look_up(Generator self, Py_ssize_t first, Py_ssize_t n) except -1 nogil
         prefetch(index + guesses[i])
     for i in range(AHEAD):
         guesses[n + i] = 0
-    for i in range(AHEAD):
+    for i in range(min(n, <Py_ssize_t>AHEAD)):
         guesses[i] = guess_word(index, guesses[i], entries)
     for i in range(n):
         guesses[i + AHEAD] = guess_word(index, guesses[i + AHEAD], entries)
