@@ -8,7 +8,7 @@ cdef struct Row:  # the start of a slot's row
     float norm
     # Where the weights lie, in a sparse table. In a dense one, the weights themselves start here.
     uint32_t start
-    uint16_t n_whole, n_late
+    uint16_t n_whole, n_second_half
 
 
 cdef struct Rows:

@@ -84,7 +84,7 @@ cdef class Weights:
         self, const uint32_t* hits, const uint64_t* counts, Py_ssize_t n_hits, Sums* sums
     ) noexcept nogil:
         cdef double* scores = sums.scores
-        cdef double whole, late
+        cdef double whole, second_half
         cdef const Row* row
         cdef const float* dense
         cdef const Weight* sparse
@@ -92,25 +92,25 @@ cdef class Weights:
         for i in range(n_hits):
             row = row_at(&self.rows, hits[i] >> FLAG_BITS)
             whole = value_of(&self.values, whole_count(counts[i]))
-            late = value_of(&self.values, late_count(counts[i]))
+            second_half = value_of(&self.values, late_count(counts[i]))
             sums.norm += row.norm * (whole * whole)
             if self.is_sparse and not is_unpacked(self, row):
                 sparse = self.listed + row.start
                 for k in range(row.n_whole):
                     scores[sparse[k].score] += sparse[k].weight * whole
-                for k in range(row.n_whole, row.n_whole + row.n_late):
-                    scores[sparse[k].score] += sparse[k].weight * late
+                for k in range(row.n_whole, row.n_whole + row.n_second_half):
+                    scores[sparse[k].score] += sparse[k].weight * second_half
             else:
                 dense = dense_weights(self, row)
                 for k in range(n_scores):
                     scores[k] += dense[k] * whole
-                if not self.is_sparse or row.n_late:
+                if not self.is_sparse or row.n_second_half:
                     for k in range(n_scores):
-                        scores[k] += dense[n_scores + k] * late
+                        scores[k] += dense[n_scores + k] * second_half
 
 
 cdef inline bint is_unpacked(Weights self, const Row* row) noexcept nogil:
-    return row.n_whole + row.n_late >= self.fewest_unpacked << (row.n_late != 0)
+    return row.n_whole + row.n_second_half >= self.fewest_unpacked << (row.n_second_half != 0)
 
 
 cdef inline const float* dense_weights(Weights self, const Row* row) noexcept nogil:
@@ -129,17 +129,17 @@ cdef int unpack_full_rows(Weights self, table) except -1:
     self.fewest_unpacked = n_scores // UNPACKED_SHARE + 1
     for slot in range(<Py_ssize_t>self.rows.n_slots):
         rows[slot] = row_at(&self.rows, slot)[0]
-        n_vectors += is_unpacked(self, &rows[slot]) << (rows[slot].n_late != 0)
+        n_vectors += is_unpacked(self, &rows[slot]) << (rows[slot].n_second_half != 0)
     cdef uint8_t[::1] weight_memory = aligned_bytes((n_vectors * n_scores + 1) * sizeof(float))
     cdef float* unpacked = <float*>&weight_memory[0]
     n_vectors = 0
     for slot in range(<Py_ssize_t>self.rows.n_slots):
         if is_unpacked(self, &rows[slot]):
             weight = self.listed + rows[slot].start
-            for k in range(rows[slot].n_whole + rows[slot].n_late):
+            for k in range(rows[slot].n_whole + rows[slot].n_second_half):
                 unpacked[(n_vectors + (k >= rows[slot].n_whole)) * n_scores + weight[k].score] += weight[k].weight
             rows[slot].start = n_vectors
-            n_vectors += 1 + (rows[slot].n_late != 0)
+            n_vectors += 1 + (rows[slot].n_second_half != 0)
     self.arrays += [row_memory, weight_memory]
     self.rows.data, self.unpacked = &row_memory[0], unpacked
     return 0
@@ -223,19 +223,19 @@ cdef float sort_sparse_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hit
     cdef const Weight* listed = self.listed
     cdef const float* unpacked = self.unpacked
     cdef float norm = 0
-    cdef size_t is_dense, n_late, start, length, n_vectors = 0, n_stretches = 0, n_scores = self.n_scores
+    cdef size_t is_dense, n_second_half, start, length, n_vectors = 0, n_stretches = 0, n_scores = self.n_scores
     cdef Py_ssize_t i
     for i in range(n_hits):
         prefetch(row_at(&rows, hits[min(i + 16, n_hits - 1)] >> FLAG_BITS))  # a whole page's may not have stayed
         row = row_at(&rows, hits[i] >> FLAG_BITS)[0]
         norm += row.norm
         is_dense = is_unpacked(self, &row)
-        n_late = row.n_late & -<size_t>((hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF)
+        n_second_half = row.n_second_half & -<size_t>((hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF)
         work.vectors[n_vectors] = unpacked + (row.start & -is_dense) * n_scores
         work.vectors[n_vectors + 1] = work.vectors[n_vectors] + n_scores
         prefetch(work.vectors[n_vectors])
-        n_vectors += (1 + (n_late != 0)) & -is_dense
-        start, length = row.start & (is_dense - 1), (row.n_whole + n_late) & (is_dense - 1)
+        n_vectors += (1 + (n_second_half != 0)) & -is_dense
+        start, length = row.start & (is_dense - 1), (row.n_whole + n_second_half) & (is_dense - 1)
         work.starts[n_stretches], work.ends[n_stretches] = listed + start, listed + start + length
         prefetch(listed + start)
         prefetch(listed + start + length // 2)

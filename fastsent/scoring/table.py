@@ -38,8 +38,10 @@ def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_
         return build_table(keys, norms, weights.toarray())
     else:
         weights.sort_indices()
-        n_late = np.diff(np.append(0, np.cumsum(weights.indices >= n_columns // 2))[weights.indptr])
-        body = np.column_stack([weights.indptr[:-1], np.diff(weights.indptr) - n_late | n_late << 16])
+        n_second_half = np.diff(np.append(0, np.cumsum(weights.indices >= n_columns // 2))[weights.indptr])
+        body = np.column_stack(
+            [weights.indptr[:-1], np.diff(weights.indptr) - n_second_half | n_second_half << 16]
+        )
         scores = (weights.indices % (n_columns // 2)).astype(np.uint32)
         listed = np.column_stack([scores, weights.data.astype(np.float32).view(np.uint32)])
     rows = aligned_bytes(4 * n_slots * (2 + body.shape[1])).view(np.uint32).reshape(n_slots, -1)
@@ -63,11 +65,11 @@ def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "
         return keys, norms, rows[:, 2:].view(np.float32)
     from scipy.sparse import csr_array
 
-    starts, n_whole, n_late = (
+    starts, n_whole, n_second_half = (
         part.astype(np.int64) for part in (rows[:, 2], rows[:, 3] & 0xFFFF, rows[:, 3] >> 16)
     )
-    row_of = np.repeat(np.arange(len(keys)), n_whole + n_late)
-    indptr = np.append(0, np.cumsum(n_whole + n_late))
+    row_of = np.repeat(np.arange(len(keys)), n_whole + n_second_half)
+    indptr = np.append(0, np.cumsum(n_whole + n_second_half))
     place_in_row = np.arange(indptr[-1]) - indptr[row_of]
     entries = table.weights[starts[row_of] + place_in_row]
     columns = entries[:, 0] + n_scores * (place_in_row >= n_whole[row_of])
