@@ -116,6 +116,8 @@ def encode(labels: Any, texts: Any, estimators: Iterable[Any] = ()) -> tuple[np.
     for start in starts:
         joined = join_classes(start.classes, own, keeps_absent_classes(start, is_taught))
         inherited.update(np.delete(joined.classes, joined.new_codes).tolist())
+    if any(isinstance(label, str) for label in (*inherited, own[0])):
+        inherited, own = set(map(str, inherited)), label_array(list(map(str, own.tolist())))
     classes = label_array(sorted(inherited.union(own.tolist())))
     return classes, np.searchsorted(classes, own)[codes]
 

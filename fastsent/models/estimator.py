@@ -163,6 +163,12 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         """Write `model_` to a file that `fastsent.load` opens."""
         self._fitted().save(path)
 
+    def __sklearn_clone__(self) -> Self:
+        """A classifier in `start_from` stays fitted, though `clone` resets any other estimator among the parameters."""
+        copy: Self = super().__sklearn_clone__()
+        copy.start_from = self.start_from
+        return copy
+
     def _keep(self, contents: Contents, linear: LinearFit, corpus: Corpus, texts: list[Any]) -> None:
         """Set the attributes of a fitted estimator, all but `coef_`."""
         self.model_, self.intercept_ = Model(contents), linear.intercept

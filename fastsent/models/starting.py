@@ -91,6 +91,9 @@ def join_classes(old: np.ndarray, new: np.ndarray, keeps_absent: bool) -> Joined
     else:
         renamed = {twin: label for label, twin in twins.items()}
         old_labels = [renamed.get(label) for label in old_labels]
+    if any(isinstance(label, str) for label in old_labels + new_labels):  # a file's labels are always text
+        old_labels = [None if label is None else str(label) for label in old_labels]
+        new_labels = list(map(str, new_labels))
     labels = {*old_labels, *new_labels} - {None}
     if len(set(map(type, labels))) > 1:
         raise TypeError(

@@ -119,7 +119,18 @@ class Continuation:
         own_codes[new_codes] = np.arange(len(new_codes))
         scores = logits[:, new_codes] @ per_score(len(new_codes))
         decision = decide(self.recipe, 1.0, scores, own_codes[held_out.codes])
-        return model, _among(decision, new_codes, start.n_classes)
+        return model, self._with_kept_choices(_among(decision, new_codes, start.n_classes), joined)
+
+    def _with_kept_choices(self, decision: Decision, joined: JoinedClasses) -> Decision:
+        """An update keeps what `scoring` and `min_precision` gave its start, unless it has its own."""
+        if not self.keeps_absent_classes:
+            return decision
+        old = _among(self.start.decision, joined.old_codes, len(joined.classes))
+        if self.recipe.measure is None and old.offsets is not None:
+            decision = replace(decision, offsets=old.offsets * old.slope / decision.slope)
+        if self.recipe.min_precision is None:
+            decision = replace(decision, min_probability=old.min_probability)
+        return decision
 
     def _known_rule(self, start: Logits) -> tuple[float, float]:
         """The start's rule, eased so that it answers texts like the new ones; or a new rule if it has none."""

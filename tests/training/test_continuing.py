@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 import fastsent
 from benchmarks.generated import generate
+from fastsent.cli import main
 from fastsent.training import merging
 from fastsent.training.correcting import correction
 
@@ -211,3 +213,34 @@ def test_labels_that_do_not_fit_the_start_are_refused(start):
     )
     with pytest.raises(ValueError, match="several labels"):
         Classifier(start_from=tags).fit(["good", "bad"], ["positive", "negative"])
+
+
+def test_a_fitted_classifier_as_the_start_survives_clone():
+    first, new = Classifier().fit(*sample(90)), sample(8, seed=1)
+    continued = Classifier(start_from=first)
+    assert np.array_equal(
+        clone(continued).fit(*new).predict_proba(new[0]), continued.fit(*new).predict_proba(new[0])
+    )
+
+
+def test_an_update_keeps_its_start_s_decision_and_cut(test):
+    first = Classifier(min_precision=0.97, scoring="f1:neutral").fit(*sample(300, names=SENTIMENTS))
+    new = sample(60, seed=1, names=SENTIMENTS)
+    old = first.model_.contents.decision
+    kept = Classifier(start_from=first).fit(*new).model_.contents.decision
+    assert kept.min_probability == old.min_probability > 0
+    assert old.offsets.any()
+    assert np.allclose(kept.slope * kept.offsets, old.slope * old.offsets)
+    assert Classifier(start_from=first, min_precision=0).fit(*new).model_.info()["min_probability"] == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "classes"), [("xorfy,1\nblorf,1", [0, 1, 2]), ("xorfy,1\nblorf,7", ["0", "1", "2", "7"])]
+)
+def test_a_file_s_labels_continue_a_model_whose_classes_are_numbers(rows, classes, tmp_path):
+    old, new, file = (str(tmp_path / name) for name in ("old", "new", "new.csv"))
+    Classifier().fit(*sample(90, names={"class0": 0, "class1": 1, "class2": 2})).save(old)
+    Path(file).write_text(f"text,label\n{rows}\n")
+    assert main(["train", file, "--start-from", old, "-o", new]) == 0
+    assert fastsent.load(new).classes.tolist() == classes
+    assert fastsent.classify(["xorfy"], new).tolist() == [classes[1]]
