@@ -16,11 +16,12 @@ SERBIAN = """
     """.split()
 ENGLISH = """
     a about after also although am an and any are aren't as at be because been before being between both but by
-    can can't could did didn't do does doesn't doing don't during each for from had has have having he he's her
-    here hers him his how however i i'd i'll i'm i've if in into is isn't it it's its me my myself no nor not of
-    on one onto or other our ours s she she's so some such than that that's the their theirs them then there
-    there's these they they're this those though through to upon us was wasn't we we're we've were what when
-    where which while who whom whose will with would you you're you've your yours
+    can can't cannot could couldn't did didn't do does doesn't doing don't during each for from had hadn't has
+    hasn't have haven't having he he's her here hers him his how however i i'd i'll i'm i've if in into is isn't
+    it it's its me my myself no nor not of on one onto or other our ours s she she's shouldn't so some such than
+    that that's the their theirs them then there there's these they they're this those though through to upon us
+    was wasn't we we're we've were weren't what when where which while who whom whose will with won't would
+    wouldn't you you're you've your yours
     """.split()
 FUNCTION_WORDS = {
     "serbian": frozenset(SERBIAN),
