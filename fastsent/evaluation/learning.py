@@ -50,7 +50,8 @@ class LearningCurve:
         The 95% interval, from `compare`, of what the last two doublings added: one alone is lost in the noise
         of a small corpus. It is NaN for a fixed split whose scoring `compare` does not take.
     more_labels_help : bool or None
-        False if `gain` is under half a point. Otherwise True if `interval` is above 0, and None if it is not.
+        If `interval` is above 0, whether `gain` is at least half a point. Otherwise None, for too early to tell,
+        unless `gain` and the mean of the last two doublings' are both under that.
     """
 
     sizes: np.ndarray
@@ -67,9 +68,10 @@ class LearningCurve:
 
     @property
     def more_labels_help(self) -> bool | None:
-        if self.gain < LEAST_GAIN:
-            return False
-        return True if self.interval[0] > 0 else None
+        if self.interval[0] > 0:
+            return self.gain >= LEAST_GAIN
+        recent_gain = np.diff(self.means)[-2:].mean()
+        return False if max(self.gain, recent_gain) < LEAST_GAIN else None
 
     def advice(self, format: Callable[..., str]) -> str:
         """The answer to "would more labels help?". `format` is the result's."""

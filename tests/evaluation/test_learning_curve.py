@@ -4,7 +4,7 @@ import pytest
 import fastsent
 from fastsent import Classifier
 from fastsent.evaluation.dataset import dataset_of
-from fastsent.evaluation.learning import smaller_training_sets
+from fastsent.evaluation.learning import LearningCurve, smaller_training_sets
 
 from .reviews import reviews
 
@@ -60,3 +60,9 @@ def test_a_checkpoint_keeps_the_curve(tmp_path):
     assert first == second
     with pytest.raises(ValueError, match="differs in: learning_curve"):
         fastsent.cross_validate(QUICK, *reviews(80), **options | {"learning_curve": False})
+
+
+def test_one_flat_doubling_within_the_noise_does_not_put_users_off_labelling():
+    sizes, scores = np.array([35, 70, 140]), np.array([[0.35], [0.45], [0.45]])
+    assert LearningCurve(sizes, scores, (-0.01, 0.2)).more_labels_help is None
+    assert LearningCurve(sizes, scores, (0.09, 0.11)).more_labels_help is False
