@@ -6,7 +6,7 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memset
+from libc.string cimport memchr, memcmp, memset
 
 from .batch cimport Batch
 from .common cimport best_level, heed_signals, load, mix, rarely
@@ -17,6 +17,8 @@ cdef enum:
     PHRASE = 4  # the words in a row that two texts must share to be compared; two loads hold them
     N_SAMPLED = 4  # phrases drawn from each text, besides its first and its last; a power of two
     LONGEST_BARE = 64  # words; a longer text is found by its phrases
+    LONGEST_TAG = 256  # bytes
+    LONGEST_ENTITY = 8  # bytes
 
 cdef uint64_t FACTOR = 0x9FB21C651E98DF25ULL, OTHER_FACTOR = 0xD6E8FEB86659FD93ULL
 cdef bytes MARKS = rb"""!"#$%&'()*+,-./:;<=>?@[\]^`{|}~"""  # not the underscore, which is part of a handle
@@ -29,12 +31,14 @@ cdef class WordReader:
     cdef Normaliser normaliser
     cdef Splitter splitter
     cdef uint8_t starts_word[256]  # by a token's first byte
+    cdef uint8_t opens_markup[256]  # likewise
 
     def __cinit__(self, characters):
         self.normaliser = Normaliser(characters)
         self.splitter = Splitter(MARKS, False, best_level())
         for byte in range(256):
             self.starts_word[byte] = byte < PUNCTUATION_TAG and byte not in MARKS
+            self.opens_markup[byte] = byte in b"@<&"
 
     def read(self, Batch batch):
         """The number of words in each text, and all of the words."""
@@ -54,7 +58,7 @@ cdef class WordReader:
         return length_array, word_array[:n]
 
     cdef Py_ssize_t take_words(self, uint32_t* words) noexcept nogil:
-        """Leave out marks, symbols, links, handles and an opening "RT"."""
+        """Leave out marks, symbols, links, handles, HTML's tags and entities, and an opening "RT"."""
         cdef const uint8_t* text = self.normaliser.out.data
         cdef const uint32_t* starts = self.splitter.starts
         cdef const uint32_t* ends = self.splitter.ends
@@ -65,8 +69,8 @@ cdef class WordReader:
             token, length = text + starts[i], ends[i] - starts[i]
             if rarely(starts[i] < skipped_until):
                 continue
-            if rarely(token[0] == c"@"):
-                skipped_until = starts[i] + 2
+            if rarely(self.opens_markup[token[0]]):
+                skipped_until = starts[i] + markup_length(token, self.normaliser.length - starts[i])
             elif rarely(starts_link(token)):
                 skipped_until = ends[i]
                 while text[skipped_until] > 32:
@@ -89,6 +93,18 @@ cdef class WordReader:
                 emoji = mix(emoji + hashed)
         words[0] = <uint32_t>(emoji or everything)
         return 1
+
+
+cdef inline Py_ssize_t markup_length(const uint8_t* token, Py_ssize_t available) noexcept nogil:
+    """How many bytes from "@", "<" or "&" no word starts in: a handle's first, a whole tag, or a whole entity."""
+    cdef const void* end = NULL
+    if token[0] == c"@":
+        return 2
+    if token[0] == c"<" and (token[1] == c"/" or c"a" <= token[1] <= c"z"):
+        end = memchr(token, c">", min(available, LONGEST_TAG))
+    elif token[0] == c"&" and token[1] > 32:
+        end = memchr(token, c";", min(available, LONGEST_ENTITY))
+    return 1 if end == NULL else <const uint8_t*>end - token
 
 
 cdef inline bint starts_link(const uint8_t* token) noexcept nogil:

@@ -1,7 +1,7 @@
 """The one definition of a copy: a text so like another that training on one gives away the other's label.
 
 Texts are compared by their words, without letter case, Serbian script and diacritics, marks, emoji, links,
-handles and an opening "RT". Two texts are copies if
+handles, HTML and an opening "RT". Two texts are copies if
 
 1. they have the same words; or
 2. one is the other with words added at one end: a few to a sentence, or a signature to any text; or

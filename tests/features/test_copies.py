@@ -111,3 +111,14 @@ def test_some_rows_are_grouped_as_if_they_were_the_whole_corpus():
 
 def test_characters_that_spell_several_words_are_all_read():
     assert groups_of(["a…b…" * 5000, "a b " * 5000, "日本" * 9000]) == [0, 0, 2]
+
+
+def test_html_does_not_hide_a_short_copy():
+    texts = [
+        "fish & chips",
+        '<p class="a">Fish &amp; chips</p>',
+        "fish<br />chips",
+        "fish < no > chips",
+        "a <b",
+    ]
+    assert group_copies(sketch(texts)).tolist() == [0, 0, 0, 3, 4]
