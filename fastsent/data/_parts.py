@@ -87,7 +87,9 @@ def matching(names: list[str], wanted: list[str]) -> dict[str, str]:
     """Which of `names` stands for each wanted one: itself, or else one that is spelt nearly alike."""
     have, want = set(names), set(wanted)
     spare = {name_key(name): name for name in names if name not in want}
-    found = {name: name if name in have else spare.pop(name_key(name), None) for name in wanted}
+    found = {
+        name: name if name in have else spare.pop(name_key(name), None) for name in dict.fromkeys(wanted)
+    }
     return {name: own for name, own in found.items() if own is not None}
 
 

@@ -188,7 +188,9 @@ def _guess_text(table: Records) -> str:
         return own_names(table)[0]
     columns = own | nested
     cells = {name: _cells(c) for name, c in columns.items() if is_text(c.type) or is_bytes(c.type)}
-    constant = [name for name, found in cells.items() if len(found) > 1 and len(set(found)) == 1]
+    constant = [
+        name for name, found in cells.items() if len(found) > 1 and len(set(map(str.strip, found))) == 1
+    ]
     found = _named(own, TEXT_NAMES[:1])
     if not found:
         prose = [name for name in cells if is_prose(cells[name])]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..features.labels import are_indicator_rows
 from ._arrays import as_text, is_text
 from .labels import label_key
 
@@ -64,6 +65,13 @@ def _parsed(cell: str) -> Any:
 
 def from_column(column: pa.Array | pa.ChunkedArray, separator: str | None) -> list[Tags] | None:
     """Each record's labels, if the column holds lists, objects of 0 and 1, or cells to split; else None."""
+    lists = _lists_in(column, separator)
+    if lists is not None and are_indicator_rows(lists):
+        return [[place for place, flag in enumerate(row) if flag] for row in lists]
+    return lists
+
+
+def _lists_in(column: pa.Array | pa.ChunkedArray, separator: str | None) -> list[Tags] | None:
     if pa.types.is_map(column.type):
         return [_from_value(dict(pairs or ())) for pairs in column.to_pylist()]
     if pa.types.is_nested(column.type):

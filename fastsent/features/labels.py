@@ -72,3 +72,10 @@ def plain_labels(values: list[Any], rows: Sequence[int]) -> list[Any]:
             )
         plain.append(str.__str__(value) if kind is str else kind(value))
     return list(map(float, plain)) if float in map(type, plain) else plain
+
+
+def are_indicator_rows(lists: list[Any]) -> bool:
+    """Whether these are a matrix's rows, such as [0, 1, 0]. As lists of labels, they would say nothing."""
+    if len(set(map(len, lists))) != 1 or len(lists[0]) < 2:
+        return False
+    return all(label in (0, 1) for own in lists for label in own)

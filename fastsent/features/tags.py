@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._batches import as_list
-from .labels import MOST_CLASSES, label_array, plain_labels
+from .labels import MOST_CLASSES, are_indicator_rows, label_array, plain_labels
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -79,9 +79,9 @@ def _from_collections(labels: list[Any]) -> tuple[np.ndarray, csr_array]:
             raise TypeError(
                 f"labels[{row}] is {own!r}, but each text needs a list of labels, which may be empty."
             )
+    if are_indicator_rows(labels):
+        return _from_matrix(np.array(labels))
     flat = [label for own in labels for label in own]
-    if len(set(map(len, labels))) == 1 and len(labels[0]) > 1 and all(label in (0, 1) for label in flat):
-        return _from_matrix(np.array(labels))  # as lists of labels, these would say nothing
     rows = [row for row, own in enumerate(labels) for _ in own]
     classes = sorted(set(plain_labels(flat, rows)))
     code_of = {label: code for code, label in enumerate(classes)}

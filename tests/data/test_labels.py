@@ -147,3 +147,25 @@ def test_dates_are_neither_texts_nor_labels(save):
     rows = [f"{n % 2 * 4},Mon Apr 06 22:1{n // 4}:45 PDT 2009,film number {n}\n" for n in range(8)]
     data = read_labelled(save("a.csv", "".join(rows)))
     assert (data.text_columns, data.label_columns, len(data.texts)) == (("column_3",), ("column_1",), 8)
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        ([[1, 0, 0], [0, 0, 0], [0, 1, 1]], [(0,), (), (1, 2)]),
+        ([[0.0, 1.0], [1.0, 0.0], [0.0, 1.0]], [1, 0, 1]),
+        ([[0], [], [0, 1]], [(0,), (), (0, 1)]),
+    ],
+)
+def test_equally_long_lists_of_0_and_1_are_indicators(save, rows, labels):
+    assert read_labelled(save("a.jsonl", json_lines(text=TEXTS, label=rows))).labels.tolist() == labels
+
+
+def test_files_may_spell_a_column_s_name_in_another_case(save):
+    data = read_labelled([save("a.csv", "text,label\ngood,pos\n"), save("b.csv", "Label,Text\nneg,bad\n")])
+    assert (data.texts, data.labels.tolist()) == (["good", "bad"], ["pos", "neg"])
+
+
+def test_stray_spaces_do_not_make_a_prompt_vary(save):
+    with pytest.raises(ValueError, match="one value throughout"):
+        read_labelled(save("a.csv", "text,response,label\nHow was it?,good one,a\nHow was it? ,bad one,b\n"))
