@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._checks import one_of, whole
+from .._checks import whole
 from .counts import WORD, count_features, kinds_of
 from .extractor import Extractor
 from .options import TextOptions
@@ -143,14 +143,6 @@ def bundled_vectors() -> WordVectors:
     return vectors
 
 
-def settle_vectors(word_vectors: object, language: str) -> WordVectors | None:
-    """What the parameter of that name means: "auto" is the bundled table, for the languages that it has."""
-    if isinstance(word_vectors, WordVectors):
-        return word_vectors
-    one_of("word_vectors", word_vectors, ("auto", None), "a fastsent.WordVectors")
-    return bundled_vectors() if word_vectors == "auto" and language in BUNDLED_LANGUAGES else None
-
-
 class KeyedVectors(NamedTuple):
     """A row for each distinct word feature, commonest first. Its vector is ``levels[row] * scales[row]``."""
 
@@ -230,7 +222,7 @@ def _read_text(path: str, max_words: int) -> tuple[list[str], np.ndarray]:
             try:
                 vector = np.array(cells, np.float32)
             except ValueError:
-                vector = np.empty(0)
+                vector = np.empty(0, np.float32)
             if len(vector) != width or width < 1 or not np.isfinite(vector).all():
                 raise ValueError(
                     f"Line {number:,} of {path} is not a word and {f'{width} ' if width > 0 else 'its '}numbers. "

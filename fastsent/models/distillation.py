@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from .._batches import Texts, as_list
-from .._checks import positive, whole
-from ..features.automatic import are_short, settle
+from .._checks import one_of, positive, whole
+from ..features.automatic import are_short, can_help, is_auto, settle
 from ..features.counts import lengths_of
 from ..features.extractor import Extractor
 from ..features.labels import MOST_CLASSES, label_array, plain_labels
 from ..features.settings import options_from
 from ..features.vectorizer import Vectorizer
 from ..features.weighting import WeightingOptions
-from ..features.word_vectors import WordVectors, settle_vectors
+from ..features.word_vectors import WordVectors
 from ..training.distilling import Lesson, StudentOptions, teach
 from ..training.examples import Corpus
 from ..training.weights import sample_weights
@@ -31,7 +31,7 @@ def distil(
     *,
     sample_weight: Any = None,
     word_vectors: str | WordVectors | None = "auto",
-    C: float = 8.0,
+    C: float | str = "auto",
     max_rows: int | None = None,
     random_state: int = 0,
     **settings: Any,
@@ -53,8 +53,9 @@ def distil(
         Relative: the weights are scaled to a mean of 1.
     word_vectors : "auto", WordVectors or None, default="auto"
         As in `Classifier`: with them, the model also scores words that are not in the texts.
-    C : float, default=8.0
-        The higher, the more closely the student follows the teacher on the training texts.
+    C : float or "auto", default="auto"
+        The higher, the more closely the student follows the teacher on the training texts. "auto" tries a few
+        values on the held-out ones.
     max_rows : int, default=None
         The most features that the model keeps. Single words come first, and then whatever weighs most.
     random_state : int, default=0
@@ -89,13 +90,15 @@ def distil(
         raise ValueError(
             f"distil has no setting {min(unknown)!r}; see help(fastsent.distil) for those it has."
         )
+    if not isinstance(word_vectors, WordVectors):
+        one_of("word_vectors", word_vectors, ("auto", None), "a fastsent.WordVectors")
     vectorizer = Vectorizer(**settings)
     parameters = settle(vectorizer.get_params(), are_short(lengths_of(texts)), FOR_DISTILLING)
     text = vectorizer.text_options(texts)
     options = StudentOptions(
         weighting=options_from(WeightingOptions, parameters),
-        vectors=settle_vectors(word_vectors, text.language),
-        C=positive("C", C),
+        vectors=word_vectors if can_help(word_vectors, text.language, is_large=False) else None,
+        C=None if is_auto(C) else positive("C", C),
         max_rows=None if max_rows is None else whole("max_rows", max_rows, 1, also="None"),
         seed=whole("random_state", random_state, 0),
     )

@@ -9,22 +9,25 @@ from scipy.sparse import csr_array, csr_matrix, vstack
 
 from ..features.counts import SECOND_HALF, WORD, Counts, kinds_of
 from ..features.weighting import Weighting, WeightingOptions, fit_weighting
-from ..features.word_vectors import KeyedVectors, WordVectors, keyed_vectors
+from ..features.word_vectors import WordVectors
 from ..scoring.contents import Contents, Evidence
 from ..scoring.decision import Decision
 from ..scoring.table import MOST_DENSE_SCORES, build_table
+from .blas import one_blas_thread
 from .compiling import count_texts, table_rows
 from .examples import Corpus, Examples
 from .fitting import pruned
 from .known import known_rule
 from .linear_fit import LinearFit
 from .softmax import Block, Weights, cross_entropy, fit_softmax
+from .vector_words import Wordlist, wordlist_of
 
-VECTOR_SCALE = 1.0  # the longer the vectors, the more a word's weight comes from the words like it
-MOST_VECTOR_WEIGHTS = 400_000  # so with many classes, only the commoner words get a row for a vector alone
-NEGATED_SHARE = 0.2  # of those words, the commonest get a row for their negation too
+VECTOR_SCALE = 2.0  # the longer the vectors, the more a word's weight comes from the words like it
+MOST_VECTOR_WEIGHTS = 300_000  # so with many classes, only the commoner words have vectors
 MOST_WEIGHTS = 1 << 25  # the solver holds about 200 bytes for each
 HELD_OUT_SHARE, FEWEST_HELD_OUT, MOST_HELD_OUT = 0.1, 30, 10_000
+PRIOR_TEXTS, LEAST_RELEVANCE = 10, 0.15
+FIRST_COST, COST_FACTOR, N_COSTS = 2, 4, 4
 SLOPES = (0.25, 4)
 
 
@@ -36,18 +39,27 @@ class Lesson(NamedTuple):
 
 class StudentOptions(NamedTuple):
     weighting: WeightingOptions
-    vectors: WordVectors | None
-    C: float
+    vectors: WordVectors | str | None
+    C: float | None  # None leaves it to the held-out texts
     max_rows: int | None
     seed: int
 
 
+class Trial(NamedTuple):
+    weights: Weights
+    C: float
+    slope: float
+
+
+@one_blas_thread()
 def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Contents:
     corpus, examples, targets = lesson
     rows, weights, n_scores = examples.rows, examples.weights, examples.n_scores
-    counts, keyed = corpus.counts, options.vectors and keyed_vectors(options.vectors, corpus.text)
+    counts, words = corpus.counts, None
+    if options.vectors is not None and corpus.text.ngram_range[0] == WORD:
+        words = wordlist_of(options.vectors, corpus.text, n_scores, MOST_VECTOR_WEIGHTS)
     weighting = fit_weighting(options.weighting, counts, rows, examples.codes)
-    vector_keys = _vector_keys(keyed if corpus.text.ngram_range[0] == WORD else None, n_scores)
+    vector_keys = np.empty(0, np.uint64) if words is None else words.keys
     known = known_rule(corpus, examples, weighting, options.weighting, vector_keys)
     counts, weighting = _with_columns_for(vector_keys, counts, weighting)
     keys = counts.keys[weighting.columns]
@@ -56,25 +68,23 @@ def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Conte
             f"{len(keys):,} features for {len(classes):,} classes are past the limit of {MOST_WEIGHTS:,} weights; "
             "raise min_count or set max_features."
         )
-    matrix, blocks = weighting.matrix(counts, rows), _blocks(keys, keyed)
-
     is_held_out = _hold_out(examples.groups, options.seed)
-    start = Weights.zeros(len(keys), blocks, n_scores)
-    first = fit_softmax(matrix, blocks, targets, weights * ~is_held_out, options.C, start)
-    scores = matrix[is_held_out] @ first.folded(blocks) + first.intercept
-    slope = _best_slope(scores, targets[is_held_out], weights[is_held_out])
+    relevance = _relevance(weighting.matrix(counts, rows), targets * (weights * ~is_held_out)[:, None])
+    weighting = replace(weighting, terms=weighting.terms * np.column_stack([relevance, relevance**2]))
+    matrix, block = weighting.matrix(counts, rows), _block(keys, relevance, words)
+    first, C, slope = _best_trial(matrix, block, lesson, is_held_out, options.C)
 
     if options.max_rows is not None:
-        kept = _weightiest(keys, matrix, first.folded(blocks), options.max_rows)
+        kept = _weightiest(keys, matrix, first.folded(block), options.max_rows)
         weighting, first = _only(weighting, kept), first._replace(own=first.own[kept])
-        matrix, blocks = weighting.matrix(counts, rows), _blocks(keys[kept], keyed)
-    final = fit_softmax(matrix, blocks, targets, weights, options.C, first)
+        matrix, block = weighting.matrix(counts, rows), _block(keys[kept], relevance[kept], words)
+    final = fit_softmax(matrix, block, targets, weights, C, first)
 
-    coef: np.ndarray | csr_array = final.folded(blocks).T
+    coef: np.ndarray | csr_array = final.folded(block).T
     if n_scores > MOST_DENSE_SCORES:
-        coef = vstack([pruned(row) for row in coef], format="csr")
+        coef = _without_smallest(coef, matrix, weighting.factors)
     table, class_sizes = table_rows(LinearFit(weighting, coef, final.intercept), counts), targets.sum(axis=0)
-    settings = vars(options.weighting) | {"algorithm": "distilled", "C": options.C}
+    settings = vars(options.weighting) | {"algorithm": "distilled", "C": C}
     return Contents(
         classes=classes,
         text=corpus.text,
@@ -87,15 +97,6 @@ def teach(lesson: Lesson, classes: np.ndarray, options: StudentOptions) -> Conte
         about={"training": {"texts": class_sizes.round().astype(int).tolist(), **settings}},
         evidence=Evidence.of(class_sizes, count_texts(table.keys, counts, rows)),
     )
-
-
-def _vector_keys(keyed: KeyedVectors | None, n_scores: int) -> np.ndarray:
-    """The keys that get a row whether or not the texts have them."""
-    if keyed is None:
-        return np.empty(0, np.uint64)
-    n_words = MOST_VECTOR_WEIGHTS // n_scores
-    negated = [] if keyed.negated_keys is None else [keyed.negated_keys[: round(NEGATED_SHARE * n_words)]]
-    return np.concatenate([keyed.keys[:n_words], *negated])
 
 
 def _with_columns_for(wanted: np.ndarray, counts: Counts, weighting: Weighting) -> tuple[Counts, Weighting]:
@@ -113,19 +114,30 @@ def _with_columns_for(wanted: np.ndarray, counts: Counts, weighting: Weighting) 
     )
 
 
+def _relevance(matrix: csr_matrix, masses: np.ndarray) -> np.ndarray:
+    """How unevenly each column falls among the classes, 1 on average. As in NBSVM, it scales the column.
+
+    `masses` are the rows' weighted probabilities.
+    """
+    present = csr_matrix((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+    shares = np.maximum(masses.sum(axis=0) / masses.sum(), 1e-9)
+    ratios = np.log(present.T @ masses.astype(np.float32) / shares + PRIOR_TEXTS)
+    relevance = ratios.std(axis=1) + LEAST_RELEVANCE
+    return (relevance / relevance.mean()).astype(np.float32)
+
+
 def _only(weighting: Weighting, kept: np.ndarray) -> Weighting:
     columns, totals, terms = weighting.columns[kept], weighting.totals[kept], weighting.terms[kept]
     return replace(weighting, columns=columns, totals=totals, terms=terms)
 
 
-def _blocks(keys: np.ndarray, keyed: KeyedVectors | None) -> list[Block]:
-    """One for the plain words among these columns' keys, and one for the negated."""
-    blocks = []
-    for own in () if keyed is None else (keyed.keys, keyed.negated_keys):
-        if keyed is not None and own is not None:
-            _, columns, rows = np.intersect1d(keys, own, assume_unique=True, return_indices=True)
-            blocks.append(Block(columns, VECTOR_SCALE * keyed.vectors(rows)))
-    return blocks
+def _block(keys: np.ndarray, relevance: np.ndarray, words: Wordlist | None) -> Block:
+    """Of the columns with these keys, those that have a vector. It counts whatever the column's relevance."""
+    if words is None:
+        return Block(np.empty(0, int), np.empty((0, 0), np.float32))
+    found = words.find(keys)
+    columns = np.flatnonzero(found >= 0)
+    return Block(columns, words.vectors(found[columns]) * (VECTOR_SCALE / relevance[columns, None]))
 
 
 def _hold_out(groups: np.ndarray, seed: int) -> np.ndarray:
@@ -136,10 +148,39 @@ def _hold_out(groups: np.ndarray, seed: int) -> np.ndarray:
     return np.isin(groups, drawn) & (n_drawn >= FEWEST_HELD_OUT)
 
 
-def _best_slope(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
-    if len(scores) == 0:
-        return 1.0
-    return float(minimize_scalar(lambda x: cross_entropy(x * scores, targets, weights)[0], bounds=SLOPES).x)
+def _best_trial(
+    matrix: csr_matrix, block: Block, lesson: Lesson, is_held_out: np.ndarray, given_C: float | None
+) -> Trial:
+    """Fit without the held-out texts, and raise C for as long as they gain by it."""
+    targets, weights, n_scores = lesson.probabilities, lesson.examples.weights, lesson.examples.n_scores
+    fit = Weights.zeros(matrix.shape[1], block, n_scores)
+    costs = (
+        [given_C] if given_C else [FIRST_COST * n_scores**0.5 * COST_FACTOR**step for step in range(N_COSTS)]
+    )
+    best, lowest_loss = Trial(fit, costs[0], 1.0), np.inf
+    if not is_held_out.any():
+        return best._replace(weights=fit_softmax(matrix, block, targets, weights, best.C, fit))
+    for C in costs:
+        fit = fit_softmax(matrix, block, targets, weights * ~is_held_out, C, fit)
+        scores = matrix[is_held_out] @ fit.folded(block) + fit.intercept
+        slope, loss = _best_slope(scores, targets[is_held_out], weights[is_held_out])
+        if loss >= lowest_loss:
+            break
+        best, lowest_loss = Trial(fit, C, slope), loss
+    return best
+
+
+def _best_slope(scores: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The factor on the scores that gives the lowest loss, and that loss."""
+    best = minimize_scalar(lambda slope: cross_entropy(slope * scores, targets, weights)[0], bounds=SLOPES)
+    return float(best.x), float(best.fun)
+
+
+def _without_smallest(coef: np.ndarray, matrix: csr_matrix, factors: np.ndarray) -> csr_array:
+    """Each class's weights, less those that move the scores least. Every feature is credited one more text."""
+    n_texts = np.bincount(matrix.indices, minlength=len(factors)) + 1
+    effects = coef * (factors * np.sqrt(n_texts))
+    return vstack([pruned(row) != 0 for row in effects], format="csr").multiply(coef).tocsr()
 
 
 def _weightiest(keys: np.ndarray, matrix: csr_matrix, weights: np.ndarray, n_rows: int) -> np.ndarray:

@@ -21,12 +21,14 @@ NEGATED_POLARITY = -0.5  # "not good" is still about what "good" is about, but i
 class Wordlist:
     """Words with vectors, numbered from 0: the plain ones, and then the commonest again as negated."""
 
-    def __init__(self, choice: WordVectors | str, text: TextOptions, n_scores: int) -> None:
+    def __init__(
+        self, choice: WordVectors | str, text: TextOptions, n_scores: int, most_weights: int = MOST_WEIGHTS
+    ) -> None:
         self._keyed = keyed = keyed_vectors(bundled_vectors() if is_auto(choice) else choice, text)
-        self.keys = keyed.keys[: min(MOST_PLAIN, MOST_WEIGHTS // n_scores)]
+        self.keys = keyed.keys[: min(MOST_PLAIN, most_weights // n_scores)]
         self._n_plain = len(self.keys)
         if keyed.negated_keys is not None:
-            n_negated = min(self._n_plain, MOST_NEGATED, MOST_WEIGHTS // n_scores // 5)
+            n_negated = min(self._n_plain, MOST_NEGATED, most_weights // n_scores // 5)
             self.keys = np.append(self.keys, keyed.negated_keys[:n_negated])
         self._negation = np.ones(keyed.levels.shape[1], np.float32)
         if is_auto(choice):

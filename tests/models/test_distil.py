@@ -5,6 +5,7 @@ from scipy.sparse import random_array
 from sklearn.linear_model import LogisticRegression
 
 import fastsent
+from benchmarks import corpora
 from benchmarks.generated import generate
 from fastsent.scoring.table import unpack_table
 from fastsent.training import softmax
@@ -24,13 +25,11 @@ def test_the_solver_matches_logistic_regression_on_the_vectors_as_columns(monkey
     matrix = random_array((60, 12), density=0.3, format="csr", dtype=np.float32, rng=0)
     block = softmax.Block(np.arange(2, 9), random.normal(size=(7, 4)).astype(np.float32))
     targets, weights = random.dirichlet([1, 1, 1], 60), random.uniform(0.5, 2, 60)
-    fit = softmax.fit_softmax(matrix, [block], targets, weights, 2, softmax.Weights.zeros(12, [block], 3))
+    fit = softmax.fit_softmax(matrix, block, targets, weights, 2, softmax.Weights.zeros(12, block, 3))
     wide = np.hstack([matrix.toarray(), matrix[:, block.columns] @ block.vectors]).astype(float)
     peer = LogisticRegression(C=2, tol=1e-8, max_iter=1000)
     peer.fit(np.tile(wide, (3, 1)), np.repeat([0, 1, 2], 60), (targets.T * weights).ravel())
-    assert matrix @ fit.folded([block]) + fit.intercept == pytest.approx(
-        peer.decision_function(wide), abs=0.01
-    )
+    assert matrix @ fit.folded(block) + fit.intercept == pytest.approx(peer.decision_function(wide), abs=0.01)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 9])
@@ -72,6 +71,14 @@ def test_word_vectors_score_words_that_no_text_had():
     texts = ["ovo je odlično", "baš je divno", "vrlo lepo", "ovo je užasno", "baš je grozno", "vrlo ružno"]
     model = fastsent.distil(texts, [0.9] * 3 + [0.1] * 3, ["bad", "good"])
     assert model.classify(["fantastičan", "odvratan"]).tolist() == ["good", "bad"]
+
+
+def test_many_classes_lose_little_to_pruning(shared):
+    shared("corpora/banking77.jsonl.gz")
+    (texts, labels), test = corpora.load("banking77", "train"), corpora.load("banking77", "test")
+    texts, labels, classes = texts[::6], np.array(labels[::6]), sorted(set(labels))
+    model = fastsent.distil(texts, labels[:, None] == np.array(classes), classes, C=70)
+    assert np.mean(model.predict(test[0]) == np.array(test[1])) > 0.75
 
 
 def test_max_rows_keeps_the_words_and_the_pairs_that_matter():
