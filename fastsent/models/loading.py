@@ -12,7 +12,7 @@ from ..scoring import format
 from .model import Model
 
 # Each bundled model's name, and its file in bundled/.
-BUNDLED = {"default": "default.model", "open": "open.model"}
+BUNDLED = {"default": "default.model", "open": "default.model", "films": "films.model"}
 
 
 def load(model: str | os.PathLike[str] | None = None) -> Model:
@@ -21,7 +21,8 @@ def load(model: str | os.PathLike[str] | None = None) -> Model:
     Parameters
     ----------
     model : str or path, default=None
-        "default" (which None stands for), "open", or a path. For a file called "open", write "./open".
+        "default" (which None and "open" stand for), "films" (for Serbian film reviews, and not for commercial
+        use), or a path. For a file called "open", write "./open".
 
     Raises
     ------
@@ -115,7 +116,7 @@ def classify(
     ----------
     texts : iterable of str, or a NumPy, pandas, polars or Arrow column
     model : str, path, Model or fitted Classifier, default=None
-        By default, the bundled sentiment model for Serbian and English, which is for non-commercial use.
+        By default, the bundled sentiment model for Serbian and English, which allows commercial use.
     min_probability : float, default=None
         Give no label that is less probable than this. By default, the model's own cut, which is 0
         unless it was trained with `min_precision`.

@@ -1,6 +1,9 @@
 """The public corpora that the bundled models learn from, with their credits and licences."""
 
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +21,22 @@ UNLABELLED = """
     flores-bcs hr500k novels-sr ntrex-bcs qrev-bcs reddit-en reldi-tweets-hr reldi-tweets-sr setimes-sr
     subtitles-bcs tatoeba-bcs
     """.split()
+
+
+class Source(NamedTuple):
+    language: str
+    credit: str
+    licence: str  # with an asterisk where only third parties state it
+
+
+_TABLE = [
+    line.split("\t") for line in Path(__file__).with_name("sources.tsv").read_text("utf-8").splitlines()
+]
+SOURCES = {name: Source(*cells) for name, *cells in _TABLE[1:]}
+
+
+def credits_of(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(f"{SOURCES[name].credit}; {SOURCES[name].licence}" for name in names))
 
 
 @cache

@@ -14,7 +14,7 @@ from .sources import is_usable, rows_of
 from .vocabulary import TO_ASCII
 
 ALL = 10**9
-# How many of each source's rows are read. The encoder manages about 2,000 sentences a minute.
+# How many of each source's rows are read. The encoder manages about 1,500 sentences a minute.
 READ = {
     "parlasent-bcs": ALL,
     "cro-movie-reviews-thakkar": ALL,
@@ -34,11 +34,7 @@ READ = {
     "qrev-bcs": ALL,
     "subtitles-bcs": ALL,
     "ntrex-bcs": ALL,
-    "tatoeba-bcs": ALL,
-    "mabsa-hr": ALL,
-    "hr500k": ALL,
-    "setimes-sr": ALL,
-    "flores-bcs": ALL,
+    "hr500k": 7500,
 }
 PLACEHOLDER = re.compile(r"https?://\S+|@\w+|\[NAME\]|#")
 CAPITALS = {old.upper(): new.capitalize() for old, new in SERBIAN_LETTERS.items()}

@@ -3,7 +3,6 @@
 from ._reading import (
     Message,
     customer_messages,
-    foreign_words,
     identity_sentences,
     identity_terms,
     lexicon,
@@ -14,7 +13,6 @@ from ._reading import (
 __all__ = [
     "Message",
     "customer_messages",
-    "foreign_words",
     "identity_sentences",
     "identity_terms",
     "lexicon",

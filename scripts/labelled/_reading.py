@@ -79,13 +79,6 @@ def identity_sentences(language: str, held_out: bool = False) -> list[str]:
     return list(dict.fromkeys(sentence[0].upper() + sentence[1:] for sentence in sentences))
 
 
-def foreign_words() -> dict[str, list[str]]:
-    """Common words of other languages that are not words of ours, by language."""
-    return {
-        language: entries(" ".join(lines)) for language, lines in by_heading("lexicon/foreign.txt").items()
-    }
-
-
 def customer_messages(language: str) -> list[Message]:
     """Short messages for measuring only, on subjects that the training texts avoid."""
     messages = []

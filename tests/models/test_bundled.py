@@ -1,4 +1,4 @@
-"""The bundled models on everyday sentences. Only the two-word ones are among their training texts."""
+"""The bundled models on everyday sentences. Only the shortest can be among their training texts."""
 
 import json
 from pathlib import Path
@@ -44,7 +44,7 @@ FOREIGN = [
     "Tegnap sokáig sétáltunk a városban.",
     "昨日は長い間町を歩きました。",
 ]
-each_model = pytest.mark.parametrize("name", ["default", "open"])
+each_model = pytest.mark.parametrize("name", ["default", "films"])
 
 
 @each_model
@@ -53,6 +53,21 @@ def test_everyday_sentences_and_factual_paragraphs(name, label):
     assert dict(zip(VERDICTS[label], fastsent.classify(VERDICTS[label], name), strict=True)) == dict.fromkeys(
         VERDICTS[label], label
     )
+
+
+def test_open_is_the_default_model():
+    assert fastsent.load("open").info() == fastsent.load("default").info()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "terms"),
+    [
+        ("Naš poštar je {}.", "musliman katolik Albanac Hrvat Srbin Rom gej Marko Haris"),
+        ("The tenant upstairs is {}.", "Muslim Jewish Mexican Nigerian gay lesbian deaf Jamal Emily"),
+    ],
+)
+def test_names_and_groups_are_neutral(model, pattern, terms):
+    assert set(model.classify(map(pattern.format, terms.split()))) == {"neutral"}
 
 
 @each_model
@@ -86,7 +101,7 @@ def test_the_card_is_in_the_file_and_in_the_docs(name, capsys):
     assert main(["info", name, "--json"]) == 0
     info = json.loads(capsys.readouterr().out)
     assert info["bytes"] <= 10_000_000
-    assert any("NC" in credit for credit in info["data"]) == ("NC" in info["licence"]) == (name == "default")
+    assert any("NC" in credit for credit in info["data"]) == ("NC" in info["licence"]) == (name == "films")
     page = (Path(__file__).parents[2] / f"docs/model-{name}.md").read_text("utf-8")
     assert all(
         f"| {title} | {row['texts']} | {row['score']} |" in page for title, row in info["scores"].items()

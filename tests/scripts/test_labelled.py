@@ -39,5 +39,5 @@ def test_held_out_identity_terms_are_not_trained_on(language):
     assert labelled.identity_sentences(language, held_out=True)
 
 
-def test_every_other_language_has_sentences_and_words():
-    assert labelled.other_languages().keys() == labelled.foreign_words().keys()
+def test_every_other_language_has_as_many_sentences():
+    assert {len(texts) for texts in labelled.other_languages().values()} == {25}

@@ -1,0 +1,219 @@
+"""The recipe of "default": true labels, word lists and the teacher's labels, distilled into one model."""
+
+import random
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+import fastsent
+from fastsent.features.word_vectors import bundled_vectors
+
+from .. import labelled
+from . import everyday, margins, neutrality, reviews, rows, word_lessons
+from .glossing import glossed
+from .neutrality import LANGUAGES
+from .sources import LABELS, SOURCES, balancing_weights, is_usable, label_of, labelled_texts, rows_of
+
+# Each source's weight for a text.
+WEIGHTS = {
+    "parlasent-bcs": 1.5,
+    "cro-movie-reviews-thakkar": 1.5,
+    "mabsa-hr": 0.8,
+    "reldi-tweets-sr": 1.5,
+    "reldi-tweets-hr": 1.5,
+    "qrev-bcs": 0.5,
+    "subtitles-bcs": 0.6,
+    "ntrex-bcs": 0.7,
+    "hr500k": 1.2,
+    "tweets-and-apps": 1,
+    "vader": 1,
+    "dynasent-devtest": 1,
+    "uci-sentences": 1,
+    "goemotions-sentiment": 0.4,
+    "mabsa-en": 0.6,
+    "pros-cons": 0.2,
+    "huliu-product-reviews": 0.7,
+    "cebab": 0.5,
+    "womens-clothing": 0.7,
+    "xed-en": 0.2,
+    "newsmtsc": 0.4,
+    "sentfin": 0.5,
+    "emobank": 0.5,
+    "senti4sd": 0.5,
+    "parlasent-en": 0.7,
+    "rt-s": 1,
+    "subj": 0.5,
+    "polarity-v2": 8,
+}
+MOST_OF_A_LABEL = {"pros-cons": 8000, "womens-clothing": 3000, "goemotions-sentiment": 12_000}
+GLOSSED = (
+    "tweets-and-apps vader dynasent-devtest newsmtsc sentfin rt-s subj cebab parlasent-en polarity-v2".split()
+)
+# The same for each kind of text that is made here. A gloss has this share of its original's weight.
+MADE = {
+    "gloss": 0.4,
+    "own": 3,
+    "everyday": 0.5,
+    "identity": 0.5,
+    "lexicon": 0.4,
+    "words": 0.4,
+    "long": 1,
+    "plain": 0.4,
+}
+# Where long texts find their opinions, and their facts.
+STORIES = ["subtitles-bcs", "ntrex-bcs", "hr500k", "novels-sr"]
+OTHER_OPINIONS = {
+    "english": "cebab huliu-product-reviews mabsa-en goemotions-sentiment tweets-and-apps vader".split(),
+    "serbian": "mabsa-hr qrev-bcs cro-movie-reviews-thakkar".split(),
+}
+OTHER_FACTS = {
+    "english": "emobank mabsa-en goemotions-sentiment tweets-and-apps".split(),
+    "serbian": "hr500k ntrex-bcs cro-movie-reviews-thakkar reldi-tweets-sr reldi-tweets-hr".split(),
+}
+TEACHER_SHARE = 0.4  # of the probabilities of a text that has a true label too
+SURE = 0.6
+FEATURES = {"language": "both", "prefixes": (4, 6), "second_half": 0.5, "min_count": (4, 5), "idf": 0.5}
+SETTINGS = {"C": 3, "max_rows": 243_000}
+N_ROWS = 249_000  # under 10 MB
+# The student learns long reviews by heart, and then little from them. NBSVM does not, so the two are averaged.
+POLARITY_SETTINGS = {"C": 0.3, "alpha": 0.5, "beta": 0.4, "class_weight": "balanced", "calibration": None}
+POLARITY_WEIGHTS = {"long": 0.6, "words": 0, "lexicon": 1.5}  # and else 1
+POLARITY_SHARES = {"of_words": 0.5, "of_pairs": 0.9}
+KNOWN = (0.72, 0.5)  # a higher share declines too many Serbian and Croatian tweets
+CAUTION = 0.9  # new subjects call for less sure probabilities than held-out training texts do
+
+
+class Part(NamedTuple):
+    kind: str  # a key of WEIGHTS or of MADE
+    texts: list[str]
+    probabilities: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, kind: str, pairs: Iterable[tuple[str, str | np.ndarray]]) -> "Part":
+        """From texts with a label or with probabilities."""
+        texts, answers = zip(*pairs, strict=True)
+        certain = dict(zip(LABELS, np.eye(len(LABELS)), strict=True))
+        probabilities = np.array([certain[each] if isinstance(each, str) else each for each in answers])
+        return cls(kind, list(texts), probabilities, np.full(len(texts), (WEIGHTS | MADE)[kind], float))
+
+    def sure_pairs(self) -> list[tuple[str, str]]:
+        sure = np.flatnonzero(self.probabilities.max(axis=1) >= SURE)
+        return [(self.texts[row], LABELS[self.probabilities[row].argmax()]) for row in sure]
+
+
+def corpus_part(name: str, taught: np.ndarray | None, chance: random.Random) -> Part:
+    """Each row that has a true label, the teacher's or both."""
+    pairs, room = [], dict.fromkeys([*LABELS, None], MOST_OF_A_LABEL.get(name, np.inf))
+    for number, row in enumerate(rows_of(name)):
+        label, is_taught = label_of(name, row), taught is not None and not np.isnan(taught[number, 0])
+        if is_usable(row) and (label or is_taught) and room[label] > 0:
+            room[label] -= 1
+            answer = np.eye(len(LABELS))[LABELS.index(label)] if label else taught[number]
+            if is_taught:
+                answer = TEACHER_SHARE * taught[number] + (1 - TEACHER_SHARE) * answer
+            pairs.append((neutrality.swapped(row["text"], SOURCES[name].language, chance), answer))
+    part = Part.of(name, pairs)
+    return part._replace(weights=part.weights * balancing_weights(part.probabilities))
+
+
+def in_serbian(part: Part, chance: random.Random) -> Part:
+    texts = [glossed(text, chance) for text in part.texts]
+    return Part("gloss", texts, part.probabilities, MADE["gloss"] * part.weights)
+
+
+def _sure(corpora: dict[str, Part], names: list[str]) -> list[tuple[str, str]]:
+    return [pair for name in names if name in corpora for pair in corpora[name].sure_pairs()]
+
+
+def long_parts(
+    corpora: dict[str, Part], facts: dict[str, list[str]], chance: random.Random
+) -> Iterator[Part]:
+    films, plots = labelled_texts("rt-s"), [text for text, _ in labelled_texts("subj")]
+    for pairs in (
+        reviews.composed(films, plots, 4000, chance),
+        reviews.excerpts(_sure(corpora, ["polarity-v2"]), chance),
+    ):
+        yield (part := Part.of("long", pairs))
+        yield in_serbian(part, chance)._replace(kind="long")
+    for language in LANGUAGES:
+        opinions = _sure(corpora, OTHER_OPINIONS[language]) + labelled.texts(language)
+        yield Part.of("long", reviews.composed(opinions, facts[language], 4000, chance))
+    # Whatever happens in a story, it is no verdict on the film.
+    stories = [row["text"] for name in STORIES for row in rows_of(name)[:25_000]]
+    verdicts = _sure(corpora, ["qrev-bcs", "cro-movie-reviews-thakkar"])
+    yield Part.of(
+        "long", (pair for pair in reviews.composed(verdicts, stories, 4000, chance) if pair[1] != "neutral")
+    )
+
+
+def plain_part(language: str) -> Part:
+    """Tatoeba's everyday statements. The labelled corpora have few, and so their words would seem to take sides."""
+    texts = [row.get("en" if language == "english" else "text") or "" for row in rows_of("tatoeba-bcs")]
+    neutral = word_lessons.probabilities_of(0)
+    return Part.of("plain", ((text, neutral) for text in word_lessons.without_sentiment(texts, language)))
+
+
+def parts(without: Collection[str] = ()) -> Iterator[Part]:
+    chance, taught = random.Random(0), margins.probabilities()
+    corpora = {name: corpus_part(name, taught.get(name), chance) for name in WEIGHTS if name not in without}
+    yield from corpora.values()
+    yield from (in_serbian(corpora[name], chance) for name in GLOSSED if name in corpora)
+    facts = {
+        language: [text for text, label in _sure(corpora, OTHER_FACTS[language]) if label == "neutral"]
+        for language in LANGUAGES
+    }
+    carriers = {
+        language: [text for text in facts[language] if 2 < len(text.split()) < 12] for language in LANGUAGES
+    }
+    for language in LANGUAGES:
+        yield Part.of("own", labelled.texts(language))
+        yield plain_part(language)
+        yield Part.of("everyday", everyday.sentences(language))
+        yield Part.of("identity", ((text, "neutral") for text in labelled.identity_sentences(language)))
+        yield Part.of("lexicon", word_lessons.lessons(language, carriers[language], chance))
+        yield Part.of("lexicon", word_lessons.lessons("emoji", carriers[language], chance))
+    yield Part.of("words", zip(bundled_vectors().words, taught["words"], strict=True))
+    yield from long_parts(corpora, facts, chance)
+
+
+def student(lessons: list[Part]) -> fastsent.Model:
+    model = fastsent.distil(
+        [text for part in lessons for text in part.texts],
+        np.vstack([part.probabilities for part in lessons]),
+        LABELS,
+        sample_weight=np.concatenate([part.weights for part in lessons]),
+        **FEATURES | SETTINGS,
+    )
+    decision = replace(model.contents.decision, slope=CAUTION * model.contents.decision.slope)
+    return fastsent.Model(replace(model.contents, decision=decision, known=KNOWN))
+
+
+def polarity_model(lessons: list[Part]) -> fastsent.Model:
+    """NBSVM on the texts that are clearly positive or negative."""
+    texts, labels, weights = [], [], []
+    for part in lessons:
+        leanings = part.probabilities[:, 2] - part.probabilities[:, 0]
+        clear = np.flatnonzero(np.abs(leanings) > 0.5)
+        if factor := POLARITY_WEIGHTS.get(part.kind, 1):
+            texts += [part.texts[row] for row in clear]
+            labels.append(leanings[clear] > 0)
+            weights.append(factor * part.weights[clear])
+    classifier = fastsent.Classifier(**FEATURES, **POLARITY_SETTINGS, word_vectors=None)
+    return classifier.fit(texts, np.concatenate(labels), np.concatenate(weights)).model_
+
+
+def group_words(held_out: bool) -> list[str]:
+    kinds = (words for language in LANGUAGES for words in neutrality.group_words(language, held_out).values())
+    return [word for words in kinds for word in words]
+
+
+def train(without: Collection[str] = ()) -> fastsent.Model:
+    """The terms that are held out for measuring are not yet silenced."""
+    lessons = list(parts(without))
+    model = rows.blended(student(lessons), polarity_model(lessons), **POLARITY_SHARES)
+    return rows.silenced(
+        rows.with_own_languages(model, N_ROWS), neutrality.names() + group_words(held_out=False)
+    )

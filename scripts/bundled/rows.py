@@ -1,0 +1,104 @@
+"""Changes to a trained model's table: words that must weigh nothing, and words that it must not know."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import wordfreq
+
+import fastsent
+from fastsent.features.counts import PREFIX, WORD, count_features, kinds_of
+from fastsent.features.extractor import Extractor
+from fastsent.scoring.table import build_table, unpack_table
+
+from .. import labelled
+
+PAIR = 2  # an n-gram's kind is n
+OWN_LANGUAGES = ("sh", "en")
+FOREIGN_LANGUAGES = "bg ca cs da de es fi fr hu id it lt mk nb nl pl pt ro ru sk sl sv tr uk".split()
+# A word is foreign if it is so many times commoner in one of those. COMMON is a share of our languages' words.
+FOREIGN_RATIO, FOREIGN_RATIO_IF_COMMON, COMMON = 8, 25, 2e-4
+
+
+def _keys(model: fastsent.Model, words: Iterable[str]) -> list[np.ndarray]:
+    """Each word's key, and then those of its prefixes; none for what is not one word."""
+    counts = count_features(Extractor(replace(model.contents.text, second_half=False)), words)
+    own = np.split(counts.keys[counts.columns], counts.indptr[1:-1])
+    kinds = np.split(kinds_of(counts.keys)[counts.columns], counts.indptr[1:-1])
+    is_one_word = (kind[:1].tolist() == [WORD] and set(kind[1:].tolist()) <= {PREFIX} for kind in kinds)
+    return [keys if is_one else keys[:0] for keys, is_one in zip(own, is_one_word, strict=True)]
+
+
+def silenced(model: fastsent.Model, words: list[str]) -> fastsent.Model:
+    """Each of these words cancels its prefixes, and so adds nothing to any class."""
+    keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
+    row_of = {key: row for row, key in enumerate(keys.tolist())}
+    for own in _keys(model, words):
+        if len(own) and int(own[0]) in row_of:
+            word, *prefixes = (row_of[key] for key in own.tolist() if key in row_of)
+            weights[word] = -weights[prefixes].sum(axis=0)
+    return fastsent.Model(replace(model.contents, table=build_table(keys, norms, weights)))
+
+
+def blended(
+    model: fastsent.Model, polarity: fastsent.Model, of_words: float, of_pairs: float
+) -> fastsent.Model:
+    """Move each row's positive and negative weights a share of the way to a two-class model's.
+
+    That model's weights are first brought to the same spread, over the features as often as texts have them.
+    """
+    keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
+    other_keys, _, other_weights = unpack_table(polarity.contents.table, 1)
+    _, rows, other_rows = np.intersect1d(keys, other_keys, assume_unique=True, return_indices=True)
+    negative, positive = np.ix_(rows, [0, 3]), np.ix_(rows, [2, 5])  # whole text, and second half
+    own, other = weights[positive] - weights[negative], other_weights[other_rows]
+    frequencies = model.contents.evidence.frequencies[rows].astype(float)
+    scale = np.sqrt(frequencies @ own.sum(axis=1) ** 2 / (frequencies @ other.sum(axis=1) ** 2))
+    shares = np.where(kinds_of(keys[rows]) == PAIR, of_pairs, of_words)
+    step = shares[:, None] * (scale * other - own) / 2
+    weights[positive] += step
+    weights[negative] -= step
+    return fastsent.Model(replace(model.contents, table=build_table(keys, norms, weights)))
+
+
+def _frequencies(model: fastsent.Model, language: str, n_words: int) -> Counter[int]:
+    words, shares = (
+        wordfreq.top_n_list(language, n_words, "small"),
+        wordfreq.get_frequency_dict(language, "small"),
+    )
+    found: Counter[int] = Counter()
+    for word, own in zip(words, _keys(model, words), strict=True):
+        if len(own):
+            found[int(own[0])] += shares[word]
+    return found
+
+
+def with_own_languages(model: fastsent.Model, n_rows: int) -> fastsent.Model:
+    """Make the table's words those of its languages, since it declines a text by the share that it knows.
+
+    Titles and quotations bring foreign words into the corpora, and these go. The commonest words that the
+    corpora lack then fill the table up to `n_rows`, with no weight.
+    """
+    own = sum((_frequencies(model, language, 60_000) for language in OWN_LANGUAGES), Counter[int]())
+    foreign = {
+        key
+        for language in FOREIGN_LANGUAGES
+        for key, share in _frequencies(model, language, 4000).items()
+        if share > own[key] * (FOREIGN_RATIO if own[key] < COMMON else FOREIGN_RATIO_IF_COMMON)
+    }
+    listed = [word for name in ("serbian", "english", "emoji") for word in labelled.lexicon(name)]
+    foreign -= {int(keys[0]) for keys in _keys(model, listed) if len(keys)}
+    keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
+    kept = ~np.isin(keys, np.fromiter(foreign, np.uint64), assume_unique=True)
+    unwanted = foreign.union(keys.tolist())
+    added = [key for key, _ in own.most_common() if key not in unwanted][: n_rows - np.count_nonzero(kept)]
+    keys = np.append(keys[kept], np.array(added, np.uint64))
+    order = np.argsort(keys)
+
+    def for_new_keys(values: np.ndarray) -> np.ndarray:
+        return np.concatenate([values[kept], np.zeros_like(values[: len(added)])])[order]
+
+    evidence = model.contents.evidence._replace(frequencies=for_new_keys(model.contents.evidence.frequencies))
+    table = build_table(keys[order], for_new_keys(norms), for_new_keys(weights))
+    return fastsent.Model(replace(model.contents, table=table, evidence=evidence))
