@@ -38,7 +38,8 @@ FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
 # Where rare words tell short texts apart, as names do topics, this beats the usual values.
 FOR_TOPICS = {"idf": 1.0, "beta": 0.3}
 MOST_CLASSES_TO_TRY_TOPICS = 7
-FOR_MANY_CLASSES = {"beta": 1.0}  # past that number, naive Bayes adds little, and a weight for every feature
+# Past that number, naive Bayes adds little but a weight for every feature, and long texts are sorted by subject.
+FOR_MANY_CLASSES = ByLength(long={"idf": 1.0, "second_half": 0.25}, short={"idf": 0.25, "beta": 1.0})
 # With several labels a text. Subjects show in rare words. Emotions and the like show in a few common ones and
 # are labelled less surely, so they need more smoothing.
 FOR_TOPIC_TAGS = {"idf": 1.0, "second_half": False, "alpha": 1.0, "beta": 1.0}
@@ -85,14 +86,15 @@ def settle_candidates(
             [FOR_TOPIC_TAGS, FOR_KEYWORD_TAGS] if is_short and parameters["calibration"] else [FOR_TOPIC_TAGS]
         )
         return [settle(parameters, is_short, preferred) for preferred in choices]
+    if n_classes > MOST_CLASSES_TO_TRY_TOPICS and parameters["algorithm"] != "mnb":
+        return [settle(parameters, is_short, FOR_MANY_CLASSES.short if is_short else FOR_MANY_CLASSES.long)]
     tries_topics = (
         is_short
-        and n_classes <= MOST_CLASSES_TO_TRY_TOPICS
         and parameters["algorithm"] in ("nbsvm", "nblr")
         and parameters["calibration"] is not None
         and all(is_auto(parameters[name]) for name in FOR_TOPICS)
     )
-    usual = settle(parameters, is_short, FOR_MANY_CLASSES if n_classes > MOST_CLASSES_TO_TRY_TOPICS else None)
+    usual = settle(parameters, is_short)
     return [usual, settle(parameters, is_short, FOR_TOPICS)] if tries_topics else [usual]
 
 

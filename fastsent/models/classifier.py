@@ -72,8 +72,8 @@ class Classifier(TextClassifier):
     alpha : float or "auto", default="auto"
         Added to every count behind the naive Bayes ratios. "auto" is 1, or 0.5 if the texts are short.
     beta : float or "auto", default="auto"
-        From 0 for naive Bayes to 1 for the solver's weights alone. "auto" is 1, or 0.6 if the texts are short.
-        With `idf` also at "auto", short texts in up to seven classes try idf=1 and beta=0.3 too, and keep
+        From 0 for naive Bayes to 1 for the solver's weights alone. "auto" is 1, or 0.6 for short texts
+        in up to seven classes. With `idf` also at "auto", those try idf=1 and beta=0.3 too, and keep
         what does better on held-out texts.
     ratio : {"damped", "plain"}, default="damped"
         "plain" is the papers' log-count ratio, and "damped" its signed square root, as in `NBSVM`.
