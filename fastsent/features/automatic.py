@@ -32,6 +32,8 @@ BY_LENGTH = {
     "alpha": ByLength(long=1.0, short=0.5),
     "beta": ByLength(long=1.0, short=0.6),
 }
+# A corpus of long texts with over this many entries has millions of pairs that occur twice, and can spare them.
+HUGE_ENTRIES, HUGE_MIN_COUNT = 80_000_000, (1, 3)
 LONG_TEXT = 500  # characters, in the median training text
 FOR_NAIVE_BAYES = {"idf": False, "normalize": None}
 FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt

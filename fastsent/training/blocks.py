@@ -9,57 +9,54 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from .._ext.sparse import sum_columns
 from .._grouping import grouped
 from ..features.automatic import is_auto
-from .linear import Codes, Hyperplane, LinearOptions, Problem, problems
-from .matrices import column_sums, narrowed_to, scaled_by, squared_length
+from ..features.counts import Counts
+from ..features.weighting import Weighting
+from .examples import Examples
+from .linear import Hyperplane, LinearOptions, Problem, problems
+from .matrices import narrowed_to, scaled_by, squared_length
 from .solvers import solve
 
-MOST_WHOLE_ENTRIES = 24_000_000  # a whole solve takes 36 bytes for each
-BLOCK_ENTRIES = 4_000_000
+MOST_WHOLE_ENTRIES = 23_000_000  # a whole solve takes 36 bytes for each
+BLOCK_ENTRIES = 3_000_000
 LEAST_SHORTFALL = 0.01  # a row that is nearer than this to its margin, or past it, is left out
 
 MatrixOf = Callable[[np.ndarray], csr_matrix]  # builds the given rows
 
 
 def needs_blocks(options: LinearOptions, n_entries: int) -> bool:
-    """One pass is enough at the automatic C, but not at every C. The steps suit only the squared hinge."""
-    return n_entries > MOST_WHOLE_ENTRIES and options.algorithm in ("nbsvm", "svm") and is_auto(options.C)
+    """One pass is enough at the automatic C, but not at every C. Plain ratios are the papers', and stay exact."""
+    is_suited = options.algorithm in ("nbsvm", "svm") and options.is_damped and is_auto(options.C)
+    return is_suited and n_entries > MOST_WHOLE_ENTRIES
 
 
 def fit_in_blocks(
-    matrix_of: MatrixOf,
-    n_entries: np.ndarray,
-    codes: Codes,
-    weights: np.ndarray,
-    settings: Sequence[LinearOptions],
+    weighting: Weighting, counts: Counts, examples: Examples, settings: Sequence[LinearOptions]
 ) -> Iterator[tuple[LinearOptions, Hyperplane]]:
-    """As `fit_hyperplanes`. `n_entries` says about how many each row has."""
+    """As `fit_hyperplanes` on the examples' weighted matrix."""
+    n_entries = np.diff(counts.indptr)[examples.rows]
 
-    def sums_of(rows: np.ndarray) -> np.ndarray:
-        return sum(
-            column_sums(matrix_of(block), np.arange(len(block)), weights[block], settings[0].is_damped)
-            for block in _split(rows, n_entries)
-        )
+    def presence_in(places: np.ndarray) -> np.ndarray:
+        rows, weights = examples.rows[places], examples.weights[places]
+        return sum_columns(*counts[:3], rows, weights, len(counts.keys), True)[weighting.columns]
 
-    for problem in problems(sums_of, codes, weights, settings[0]):
+    def matrix_of(places: np.ndarray) -> csr_matrix:
+        return weighting.matrix(counts, examples.rows[places])
+
+    for problem in problems(presence_in, examples.codes, examples.weights, settings[0]):
         for same_solution in grouped(settings, lambda options: options.solving).values():
             yield from problem.blend(_solve(matrix_of, n_entries, problem, same_solution[0]), same_solution)
-
-
-def _split(rows: np.ndarray, n_entries: np.ndarray) -> list[np.ndarray]:
-    """Into blocks of about one size, with a few rows each at least."""
-    n_blocks = min(n_entries[rows].sum() // BLOCK_ENTRIES, len(rows) // 8) + 1
-    return np.array_split(rows, n_blocks)
 
 
 def _solve(
     matrix_of: MatrixOf, n_entries: np.ndarray, problem: Problem, options: LinearOptions
 ) -> Hyperplane:
     """For the scaled matrix."""
-    n_rows = len(problem.target)
-    shuffled = np.random.default_rng(options.random_state).permutation(n_rows)
-    blocks = [np.sort(rows) for rows in _split(shuffled, n_entries)]
+    shuffled = np.random.default_rng(options.random_state).permutation(len(n_entries))
+    n_blocks = min(n_entries.sum() // BLOCK_ENTRIES + 1, len(n_entries))
+    blocks = [np.sort(rows) for rows in np.array_split(shuffled, n_blocks)]
     C, bias = options.cost_and_bias(
         lambda: squared_length(scaled_by(matrix_of(blocks[0]), problem.scale)) / len(blocks[0])
     )

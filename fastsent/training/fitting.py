@@ -52,24 +52,21 @@ def _fit_ngrams(
         weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes)
     except NoFeaturesError:
         return
-    matrix_of = partial(weighting.matrix, corpus.counts)
-    whole_matrix = cache(partial(matrix_of, examples.rows))
-    n_entries = np.diff(corpus.counts.indptr)[examples.rows]
+    whole_matrix = cache(partial(weighting.matrix, corpus.counts, examples.rows))
+    n_entries = int(corpus.n_features[examples.rows].sum())
     codes, weights = examples.codes, examples.weights
 
     def method_for(linear: LinearOptions) -> str:
         if examples.n_classes > MOST_DENSE_SCORES and can_use_neighbours(linear):
             return "neighbours"
-        return "blocks" if needs_blocks(linear, int(n_entries.sum())) else "whole"
+        return "blocks" if needs_blocks(linear, n_entries) else "whole"
 
     for method, chosen in grouped(settings, method_for).items():
         for alike in _parts(chosen, len(weighting.columns), examples.n_scores):
             if method == "neighbours":
                 planes = fit_among_neighbours(whole_matrix(), codes, weights, alike, corpus.n_threads)
             elif method == "blocks":
-                planes = fit_in_blocks(
-                    lambda places: matrix_of(examples.rows[places]), n_entries, codes, weights, alike
-                )
+                planes = fit_in_blocks(weighting, corpus.counts, examples, alike)
             else:
                 planes = fit_hyperplanes(whole_matrix(), codes, weights, alike)
             yield from _gather(planes, alike, weighting, examples)

@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import fraction, one_of, wrong
-from ..features.automatic import Parameters, can_help, is_auto, may_prune_ngrams, settle_candidates
+from ..features.automatic import (
+    HUGE_ENTRIES,
+    HUGE_MIN_COUNT,
+    Parameters,
+    can_help,
+    is_auto,
+    may_prune_ngrams,
+    settle_candidates,
+)
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
 from ..features.word_vectors import WordVectors
@@ -77,6 +85,16 @@ class Recipe:
         """Without the candidates whose word vectors could not help."""
         suited = (each for each in self.candidates if can_help(each.word_vectors, language, is_large))
         return replace(self, candidates=tuple(suited))
+
+    def for_entries(self, n_entries: int) -> "Recipe":
+        """With the `min_count` that "auto" means for training texts with this many features in all."""
+        if not self.prunes_ngrams or n_entries <= HUGE_ENTRIES:
+            return self
+        sparing = (
+            each._replace(weighting=replace(each.weighting, min_count=HUGE_MIN_COUNT))
+            for each in self.candidates
+        )
+        return replace(self, candidates=tuple(sparing))
 
     def for_scores_alone(self) -> "Recipe":
         """Without the work that would change only the probabilities, or when to decline."""

@@ -55,7 +55,10 @@ def _train_together(
     recipes: list[Recipe], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[Recipe, Fit]]:
     is_large = sampled_share(corpus, examples) < 1
-    suited = {recipe: recipe.suited_to(corpus.text.language, is_large) for recipe in recipes}
+    n_entries = int(corpus.n_features[examples.rows].sum())
+    suited = {
+        recipe: recipe.suited_to(corpus.text.language, is_large).for_entries(n_entries) for recipe in recipes
+    }
     tried = [
         candidate for recipe in suited.values() if recipe.needs_held_out for candidate in recipe.candidates
     ]

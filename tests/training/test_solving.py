@@ -8,7 +8,7 @@ import fastsent
 from benchmarks.generated import generate
 from fastsent.features.counts import count_features, without_rare
 from fastsent.features.extractor import Extractor
-from fastsent.training import blocks, neighbours
+from fastsent.training import blocks, neighbours, recipe
 from fastsent.training.linear import LinearOptions, fit_hyperplanes
 
 
@@ -65,12 +65,22 @@ def test_two_threads_give_the_bytes_that_one_does(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("changes", [{}, {"algorithm": "svm"}, {"beta": 0.5}, {"fit_intercept": False}])
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_one_block_is_the_whole_solve(changes, n_classes):
-    matrix, codes, weights = problem(60, n_classes)
-    settings = [options(**changes)]
-    found = blocks.fit_in_blocks(matrix.__getitem__, np.diff(matrix.indptr), codes, weights, settings)
-    whole = fit_hyperplanes(matrix, codes, weights, settings)
-    np.testing.assert_allclose(margins(matrix, found), margins(matrix, whole), atol=1e-3)
+def test_one_block_is_the_whole_solve(monkeypatch, changes, n_classes):
+    texts, labels = generate(60, 12, n_classes)
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, 60)
+    classifier = fastsent.Classifier(calibration=None, tol=1e-4, **changes)
+    whole = classifier.fit(texts, labels, weights).decision_function(texts)
+    monkeypatch.setattr(blocks, "MOST_WHOLE_ENTRIES", 0)
+    np.testing.assert_allclose(
+        classifier.fit(texts, labels, weights).decision_function(texts), whole, atol=1e-3
+    )
+
+
+def test_a_huge_corpus_of_long_texts_needs_three_of_a_pair(monkeypatch):
+    monkeypatch.setattr(recipe, "HUGE_ENTRIES", 1000)
+    for asked, used in ("auto", (1, 3)), ((1, 2), (1, 2)):
+        classifier = fastsent.Classifier(min_count=asked, calibration=None).fit(*generate(20, 200))
+        assert tuple(classifier.settings_["min_count"][:2]) == used
 
 
 def test_a_corpus_sorted_by_label_is_learnt_as_well_in_blocks(monkeypatch):
