@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._ext.sparse import survey_columns
+from .._ext.vocabulary import Vocabulary
 from ..features.counts import SECOND_HALF, Counts, are_in_second_half
 from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
@@ -103,7 +104,7 @@ def _ngram_rows(fit: LinearFit, counts: Counts) -> TableRows:
 def count_texts(keys: np.ndarray, counts: Counts, rows: np.ndarray) -> np.ndarray:
     """How many of these rows have each of the `keys`, which are distinct and need not be among the counts'."""
     columns, _, n_rows = survey_columns(counts.indptr, counts.columns, counts.counts, rows, len(counts.keys))
-    _, among_keys, among_columns = np.intersect1d(keys, counts.keys[columns], True, return_indices=True)
+    places = Vocabulary(keys).columns_of(counts.keys[columns])[:, 0]
     frequencies = np.zeros(len(keys), np.int64)
-    frequencies[among_keys] = n_rows[among_columns]
+    frequencies[places[places >= 0]] = n_rows[places >= 0]
     return frequencies

@@ -29,10 +29,10 @@ class Corpus:
         n_threads: int = 1,
     ) -> None:
         self.text, self.n_threads = extractor.options, n_threads
-        self.sketches = sketches or sketch(texts)
         counts = count_features(extractor, texts)
         self.n_features = np.diff(counts.indptr)  # of each text
         self.counts = without_rare(counts, least, shortest=self.text.ngram_range[0])
+        self.sketches = sketches or sketch(texts)  # last, as counting is the peak of a fit's memory
         self._words: dict[Wordlist, CorpusWords] = {}
 
     def words(self, wordlist: Wordlist) -> CorpusWords:
