@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
@@ -20,7 +20,7 @@ from .solvers import solve
 ALGORITHMS = ("nbsvm", "nblr", "svm", "lr", "mnb")
 # Each row's class, where every class from 0 up has a row. Or, with several labels a row, an indicator matrix,
 # in which a label may be on every row or on none.
-Codes = np.ndarray | csr_array
+Codes: TypeAlias = np.ndarray | csr_array
 
 
 @dataclass(frozen=True)
