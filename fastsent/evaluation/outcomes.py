@@ -103,7 +103,13 @@ class Examiner:
             return scored
         # Its training texts may lack a rare tag, and a model that it started from may spell a class otherwise.
         twins = twins_of(classes, own)
-        return scored.with_classes(self.classes, self._codes_of([twins.get(label, label) for label in own]))
+        if not self.is_multi_label and len(own) > len(twins) == len(classes):
+            # A small fold leaves a start with classes that the model of all the texts would not have.
+            scored = scored.among([place for place, label in enumerate(own) if label in twins])
+        spelt = [twins.get(label, label) for label in scored.classes.tolist()]
+        if spelt == classes:
+            return replace(scored, classes=self.classes)
+        return scored.with_classes(self.classes, self._codes_of(spelt))
 
     def _predict(self, fitted: Any, inputs: Any) -> Codes:
         if isinstance(fitted, FittedOnSplit):

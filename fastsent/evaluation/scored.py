@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from .._batches import Texts
 from ..models.model import Model
 from ..scoring.decision import Decision
+from ..training.logits import per_score
 
 NEVER = -1e9  # the score of a label that a model lacks
 
@@ -26,6 +27,14 @@ class FittedOnSplit(ClassifierMixin, BaseEstimator):
     def of_model(cls, model: Model, texts: Texts, n_jobs: int | None) -> "FittedOnSplit":
         answers = model.answer(texts, n_jobs=n_jobs)
         return cls(answers.scores, model.contents.decision, model.classes, are_known=answers.are_known)
+
+    def among(self, places: list[int]) -> "FittedOnSplit":
+        """Of three or more classes, it chooses only among those in these places."""
+        to_scores, offsets = per_score(len(places)), self.decision.offsets_for(len(self.classes))
+        decision = replace(self.decision, offsets=offsets[places] @ to_scores)
+        return replace(
+            self, scores=self.scores[:, places] @ to_scores, decision=decision, classes=self.classes[places]
+        )
 
     def with_classes(self, classes: np.ndarray, places: np.ndarray) -> "FittedOnSplit":
         """With a score for each of `classes`, among which its own have these places."""

@@ -244,3 +244,13 @@ def test_a_file_s_labels_continue_a_model_whose_classes_are_numbers(rows, classe
     assert main(["train", file, "--start-from", old, "-o", new]) == 0
     assert fastsent.load(new).classes.tolist() == classes
     assert fastsent.classify(["xorfy"], new).tolist() == [classes[1]]
+
+
+def test_folds_too_small_to_adapt_a_bundled_model_still_choose_between_the_two_labels(bundled):
+    texts, labels = sample(45, seed=1, without=["class1"], names={"class0": "neg", "class2": "pos"})
+    continued = Classifier(start_from=bundled)
+    result = fastsent.cross_validate(
+        continued, texts, labels, folds=2, repeats=1, n_jobs=1, learning_curve=True
+    )
+    assert result.classes.tolist() == ["neg", "pos"]
+    assert result.mean > 0.85
