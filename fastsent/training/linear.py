@@ -129,13 +129,14 @@ class Problem(NamedTuple):
         """For each beta, interpolate with naive Bayes, and give the weights for the matrix before scaling."""
         coef, intercept = solution.coef * self.scale, self.sign * solution.intercept
         coef *= self.sign
+        mean_size, log_odds = np.abs(solution.coef).sum() / max(1, self.n_seen), self._log_odds()
         for options in settings:
             if options.is_solver_alone:
                 yield options, Hyperplane(coef, intercept)
                 continue
             # Naive Bayes gives every scaled feature a weight of 1, and its intercept is the log prior odds.
-            naive = self.sign * (1 - options.beta) * np.abs(solution.coef).sum() / max(1, self.n_seen)
-            prior = naive * self._log_odds() if options.fit_intercept else 0.0
+            naive = self.sign * (1 - options.beta) * mean_size
+            prior = naive * log_odds if options.fit_intercept else 0.0
             blended = options.beta * coef
             blended += naive * self.scale
             yield options, Hyperplane(blended, prior + options.beta * intercept)
