@@ -4,6 +4,9 @@ A child process gets a copy of every lock, but none of the threads that would re
 lock which the child may need, as an import does, runs under one of these.
 """
 
+# This and `logging`, which it imports, take locks of their own before a fork. Hooks run last to first, so they must
+# register before we do: a fork that held their locks while it waited for an import that needs them would never end.
+import concurrent.futures.thread  # noqa: F401
 import os
 import threading
 

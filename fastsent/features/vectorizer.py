@@ -65,7 +65,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         Apply `max_features` and `min_count` in each class, and keep what any class keeps.
     keep_private : bool, default=False
         Unless True, a feature with part of a long number, a code, an address, a handle or a link is dropped if
-        fewer than three texts have it, so that no one can find it by scoring guesses.
+        fewer than three texts have it, so that no one can find it by scoring guesses. Without `markup`, the
+        plain words of an address or a link are words like any other.
     values : {"presence", "counts", "log"}, default="presence"
         A feature that occurs f times is worth 1, f or ln(1 + f).
     idf : "auto", bool or float, default="auto"

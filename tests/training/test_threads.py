@@ -14,7 +14,7 @@ def fit():
     fastsent.Classifier().fit(["good film", "bad film", "nice one", "poor one"], [1, 0, 1, 0])
 thread = threading.Thread(target=fit)
 thread.start()
-while "sklearn" not in sys.modules:
+while sys.argv[1] not in sys.modules:
     time.sleep(0.001)
 if (child := os.fork()) == 0:
     faulthandler.dump_traceback_later(60, exit=True)
@@ -26,8 +26,11 @@ sys.exit(os.waitpid(child, 0)[1] != 0)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_fork_during_another_thread_s_first_fit_does_not_hang():
-    subprocess.run([sys.executable, "-c", FORK_DURING_IMPORT], check=True, capture_output=True)
+@pytest.mark.parametrize("module", ["numpy", "joblib", "sklearn.svm"])
+def test_a_fork_during_another_thread_s_first_fit_does_not_hang(module):
+    subprocess.run(
+        [sys.executable, "-c", FORK_DURING_IMPORT, module], check=True, capture_output=True, timeout=90
+    )
 
 
 def test_blas_threads_are_restored_whichever_thread_leaves_last():
