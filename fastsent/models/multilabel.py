@@ -109,7 +109,8 @@ class MultiLabelClassifier(TextClassifier):
         code_of = {label: code for code, label in enumerate(self.classes_.tolist())}
         codes = np.array([code_of.get(label, -1) for label in classes.tolist()], np.int64)
         hits = csr_array(truth[:, codes >= 0].multiply(given[:, codes[codes >= 0]]))
-        return float(MICRO_F1.of_counts(ClassCounts(weights @ hits, weights @ truth, weights @ given)))
+        counts = ClassCounts(*((weights @ matrix).sum(keepdims=True) for matrix in (hits, truth, given)))
+        return float(MICRO_F1.of_counts(counts))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

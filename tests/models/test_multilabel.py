@@ -113,3 +113,11 @@ def test_a_frame_s_columns_keep_their_order():
     fitted = MultiLabelClassifier().fit(texts, pd.DataFrame(truth, columns=["z", "a", "m"]))
     assert fitted.classes_.tolist() == ["z", "a", "m"]
     assert np.mean(fitted.predict(texts) == truth) > 0.85
+
+
+def test_score_takes_labels_other_than_the_model_s(tagger):
+    texts, truth = tagged(200, 12, seed=1)
+    labels = [[tag for tag in np.flatnonzero(row) if tag < 5] + [99] for row in truth]
+    wide_truth = np.column_stack([truth * (np.arange(12) < 5), np.ones(200, int)])
+    given = np.column_stack([tagger.predict(texts), np.zeros(200, int)])
+    assert tagger.score(texts, labels) == pytest.approx(f1_score(wide_truth, given, average="micro"))
