@@ -1,23 +1,21 @@
 """Balanced accuracy from 100 and 1,000 labels, with and without word vectors: the mean of five stratified draws.
 
-python -m benchmarks.few_labels [--labels N ...] [--encoder] [CORPUS ...]
+python -m benchmarks.few_labels [--labels N ...] [--pool N] [--encoder] [CORPUS ...]
 
-With --encoder, a sentence encoder with logistic regression stands beside them; that needs sentence-transformers.
+With --encoder, a sentence encoder with logistic regression stands beside them; that needs torch and transformers.
 The script uses only names that 0.1.0 has too, so that release can be measured on the same draws.
 """
 
 import argparse
-import time
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import train_test_split
 
 import fastsent
 
-from . import corpora
+from . import corpora, encoder
 
 CORPORA = [
     "senticomments-sr-orig",
@@ -27,7 +25,6 @@ CORPORA = [
     "senti4sd",
     "20newsgroups",
 ]
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 N_DRAWS = 5
 
 System = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from training rows and test rows to the answers
@@ -43,23 +40,8 @@ def classifier(texts: np.ndarray, labels: np.ndarray, **settings: object) -> Sys
     return answer
 
 
-def encoder(texts: np.ndarray, labels: np.ndarray) -> System:
-    """Every text is encoded once, on one thread, and that is timed beside fastsent's scoring of the same texts."""
-    import torch
-    from sentence_transformers import SentenceTransformer
-
-    torch.set_num_threads(1)
-    network, model = (
-        SentenceTransformer(ENCODER),
-        fastsent.Classifier().fit(texts[:1000], labels[:1000]).model_,
-    )
-    start = time.process_time()
-    vectors = network.encode(texts.tolist(), normalize_embeddings=True)
-    middle = time.process_time()
-    model.classify(texts.tolist(), n_jobs=1)
-    theirs, ours = len(texts) / (middle - start), len(texts) / (time.process_time() - middle)
-    print(f"Texts a second: encoder {theirs:,.0f}, fastsent {ours:,.0f}")
-    learner = LogisticRegression(C=3, class_weight="balanced", max_iter=1000)
+def encoded(texts: np.ndarray, labels: np.ndarray) -> System:
+    vectors, learner = encoder.encode(texts.tolist()), encoder.learner(class_weight="balanced")
     return lambda train, test: learner.fit(vectors[train], labels[train]).predict(vectors[test])
 
 
@@ -83,7 +65,7 @@ def main() -> None:
         if "word_vectors" in fastsent.Classifier().get_params():
             systems["no vectors"] = classifier(texts, labels, word_vectors=None)
         if arguments.encoder:
-            systems["encoder"] = encoder(texts, labels)
+            systems["encoder"] = encoded(texts, labels)
         for n_labels in arguments.labels:
             rows = np.arange(len(pool))
             draws = [

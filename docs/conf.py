@@ -10,11 +10,21 @@ default_role = "code"  # docstrings mark code with single backticks, as Markdown
 autodoc_typehints = "none"  # the docstrings give the types in words
 napoleon_use_ivar = True
 
+INTERNAL_METHODS = {"answered_from", "deal", "fold_rows", "get_metadata_routing", "recipe", "text_options"}
+RETURNED_CLASSES = {"Comparison", "Explanation", "Model", "Overview", "Result", "Tuning"}
 
-def skip_metadata_routing(app, what, name, member, skip, options):
-    """scikit-learn adds these methods to every estimator, and their docstrings link into its own manual."""
-    return True if name.startswith("set_") and name.endswith("_request") else None
+
+def skip_internal(app, what, name, member, skip, options):
+    """scikit-learn adds the `set_*_request` methods, and their docstrings link into its own manual."""
+    is_routing = name.startswith("set_") and name.endswith("_request")
+    return True if is_routing or name in INTERNAL_METHODS else None
+
+
+def hide_constructor(app, what, name, member, options, signature, returned):
+    """Users get these from functions, and never build them."""
+    return ("", None) if name.removeprefix("fastsent.") in RETURNED_CLASSES else None
 
 
 def setup(app):
-    app.connect("autodoc-skip-member", skip_metadata_routing)
+    app.connect("autodoc-skip-member", skip_internal)
+    app.connect("autodoc-process-signature", hide_constructor)

@@ -58,7 +58,7 @@ def test_examples_run_and_print_their_comments(page, clone, capsys):
     text = page.read_text("utf-8")
     if re.search(r"^(import|from) (pyspark|dask|spacy_lookups)", text, re.MULTILINE):
         pytest.skip("needs an engine or a lexicon; its own tests cover it")
-    run(text, capsys, runs_commands=page.name == "tutorial.md")
+    run(text, capsys, runs_commands=page.name in ("README.md", "tutorial.md"))
 
 
 @pytest.mark.parametrize("title", RECIPES)

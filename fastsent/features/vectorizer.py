@@ -182,7 +182,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         return as_matrix(data, columns, indptr, self.n_features or self._vocabulary.size)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Each column's stems: "NOT_" marks negation, "…" a prefix and " [2nd half]" the second half."""
+        """Each column's stems: `NOT_` marks negation, `…` a prefix and `[2nd half]` the second half."""
         if self.n_features is not None:
             return np.array([f"hashed{column}" for column in range(self.n_features)], object)
         check_is_fitted(self)
