@@ -147,7 +147,7 @@ def main(*paths: str) -> None:
             "The bundled model",
             "Balanced accuracy on MPQA's English phrases",
             "Tweets a second on one core",
-            bundled_points(fastsent.load("default").info()["card"]),
+            bundled_points(fastsent.load("default").info()),
         ),
     }
     for name, drawing in charts.items():
