@@ -25,7 +25,7 @@ SHOWN_AS = {
     "fastText": "fastText",
     "Vowpal Wabbit, 2 threads": "Vowpal Wabbit",
     "scikit-learn": "TF-IDF + SVM",
-    "MiniLM encoder": "MiniLM encoder",
+    "MiniLM encoder": "MiniLM encoder (not fine-tuned)",
 }
 HEADING = re.compile(r"-+ (.+?) -+$")
 FIGURES = re.compile(r"(.+?) +([\d.]+) MB/s.*? (\d+\.\d)%")
