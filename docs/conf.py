@@ -15,9 +15,8 @@ RETURNED_CLASSES = {"Comparison", "Explanation", "Model", "Overview", "Result", 
 
 
 def skip_internal(app, what, name, member, skip, options):
-    """scikit-learn adds the `set_*_request` methods, and their docstrings link into its own manual."""
-    is_routing = name.startswith("set_") and name.endswith("_request")
-    return True if is_routing or name in INTERNAL_METHODS else None
+    """scikit-learn adds `set_output` and `set_*_request`, and their docstrings link into its own manual."""
+    return True if name.startswith("set_") or name in INTERNAL_METHODS else None
 
 
 def hide_constructor(app, what, name, member, options, signature, returned):

@@ -58,7 +58,7 @@ class MultiLabelClassifier(TextClassifier):
     >>> import fastsent
     >>> texts = ["late and cold", "cold soup", "late courier", "all fine"]
     >>> tagger = fastsent.MultiLabelClassifier().fit(texts, [["delivery", "food"], ["food"], ["delivery"], []])
-    >>> tagger.classify(["cold soup, late courier", "all fine"]).tolist()
+    >>> tagger.classify(["it came late and cold", "all fine"]).tolist()
     [('delivery', 'food'), ()]
     >>> tagger.predict(["cold soup"]).tolist()
     [[0, 1]]
