@@ -41,7 +41,7 @@ for work in fastsent.Classifier().fit, fastsent.Vectorizer().fit, vectorizer.fit
 """,
     "a model to train": """
 texts = [" ".join(f"w{row}x{n}" for n in range(30)) for row in range(10_000)]
-refused("past the limit of 16 GiB", fastsent.Classifier("mnb").fit, texts, [*range(5000)] * 2)
+refused("past the limit of 16 GiB", fastsent.Classifier("mnb", keep_private=True).fit, texts, [*range(5000)] * 2)
 """,
     "a model to load": """
 with open("huge.model", "wb") as file:

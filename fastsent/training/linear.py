@@ -149,7 +149,7 @@ class Problem(NamedTuple):
 def members_of(codes: Codes) -> list[np.ndarray]:
     """For each class or label, its rows."""
     if codes.ndim == 2:
-        by_label = codes.tocsc()
+        by_label = csr_array(codes).tocsc()
         return np.split(by_label.indices.astype(np.int64), by_label.indptr[1:-1])
     return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
 

@@ -88,10 +88,10 @@ def test_cross_validation_gives_the_library_s_results_in_every_output(capsys):
 
 def test_a_fixed_split_and_a_saved_model_match_labels_in_any_case():
     texts, labels = reviews(30, 3, seed=1)
-    fitted = Classifier(C=1).fit(TEXTS, LABELS)
+    fitted = Classifier().fit(TEXTS, LABELS)
     fitted.save("my.model")
     for command in [
-        "a.csv --test test.csv --dev a.csv --grid C=0.000001,1 --jobs 1",
+        "a.csv --test test.csv --dev a.csv --grid max_features=3,None --jobs 1",
         "test.csv --model my.model",
     ]:
         (saved,) = run(f"evaluate {command} --json out.json --report out.html").values()

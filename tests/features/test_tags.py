@@ -16,7 +16,7 @@ MATRIX = [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
         (MATRIX, [0, 1, 2]),
         (np.array(MATRIX, bool), [0, 1, 2]),
         (csr_matrix(MATRIX), [0, 1, 2]),
-        (pd.DataFrame(MATRIX, columns=["x", "y", "z"])[["z", "x", "y"]], ["x", "y", "z"]),
+        (pd.DataFrame(MATRIX, columns=["z", "x", "y"]), ["z", "x", "y"]),
     ],
 )
 def test_every_form_gives_the_same_indicator(labels, classes):
