@@ -19,15 +19,21 @@ cdef extern from "simd.h" nogil:
 cdef enum:
     PADDING = 128  # readable bytes past the end of a text or a word, so that loads need no bounds
 
-# A feature's key is a 64-bit hash with its kind in bits 28 to 30 and LATE_BIT above them.
+# A feature's key is a 64-bit hash with its kind in bits 28 to 30 and SECOND_HALF_BIT above them.
 # Keys are part of the model format: docs/model-format.md.
-cdef enum:
+cpdef enum:
     KIND_SHIFT = 28
     WORD = 1  # an n-gram's kind is n
     LONGEST_NGRAM = 5
     PREFIX = 6
     PUNCTUATION = 7
-    LATE_BIT = 31
+    SECOND_HALF_BIT = 31
+    MOST_PREFIXES = 4
+
+cpdef enum:  # what a feature's count is worth
+    PRESENCE
+    COUNTS
+    LOG
 
 
 cdef struct Buffer:

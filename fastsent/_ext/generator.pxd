@@ -1,8 +1,8 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from .batch cimport Text
-from .common cimport LONGEST_NGRAM, Buffer
-from .lexicon cimport BLOCK, MOST_PREFIXES, Lexicon
+from .common cimport LONGEST_NGRAM, MOST_PREFIXES, Buffer
+from .lexicon cimport BLOCK, Lexicon
 from .normalise cimport Normaliser
 from .split cimport Splitter
 from .tally cimport Tally

@@ -1,11 +1,10 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from .common cimport Buffer
+from .common cimport MOST_PREFIXES, Buffer
 from .split cimport Splitter
 from .suffixes cimport SuffixTable
 
 cdef enum:
-    MOST_PREFIXES = 4
     SHORT = 16  # a token of fewer bytes is its own name in the lexicon; a longer one goes by a hash
     MOST_HITS = 1 + MOST_PREFIXES
     BLOCK = 256  # tokens a pass: their working arrays fit the first-level cache

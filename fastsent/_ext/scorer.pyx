@@ -7,12 +7,11 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from .batch cimport Batch
-from .common cimport zeroed
+from .common cimport PRESENCE, zeroed
 from .finder cimport FLAG_BITS, Finder, Found
 from .generator cimport Generator
 from .perfect cimport row_at, slot_in, tag_of
 from .sums cimport Sums, Weights
-from .values cimport PRESENCE
 
 
 @cython.final

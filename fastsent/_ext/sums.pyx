@@ -17,7 +17,7 @@ from libc.string cimport memcpy, memset
 from .common cimport prefetch
 from .finder cimport FLAG_BITS, IN_SECOND_HALF
 from .perfect cimport Row, row_at
-from .tally cimport late_count, whole_count
+from .tally cimport second_half_count, whole_count
 from .values cimport prepare_values, value_of
 
 
@@ -92,7 +92,7 @@ cdef class Weights:
         for i in range(n_hits):
             row = row_at(&self.rows, hits[i] >> FLAG_BITS)
             whole = value_of(&self.values, whole_count(counts[i]))
-            second_half = value_of(&self.values, late_count(counts[i]))
+            second_half = value_of(&self.values, second_half_count(counts[i]))
             sums.norm += row.norm * (whole * whole)
             if self.is_sparse and not is_unpacked(self, row):
                 sparse = self.listed + row.start

@@ -25,7 +25,7 @@ cdef inline uint32_t whole_count(uint64_t counts) noexcept nogil:
     return <uint32_t>counts
 
 
-cdef inline uint32_t late_count(uint64_t counts) noexcept nogil:
+cdef inline uint32_t second_half_count(uint64_t counts) noexcept nogil:
     return counts >> 32
 
 

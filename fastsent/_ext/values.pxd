@@ -2,12 +2,7 @@
 from libc.math cimport log1p
 from libc.stdint cimport uint32_t
 
-from .common cimport rarely
-
-cdef enum:  # in the order of VALUES in fastsent/features/options.py
-    PRESENCE
-    COUNTS
-    LOG
+from .common cimport COUNTS, LOG, rarely
 
 cdef enum:
     N_TABLED = 256

@@ -9,12 +9,12 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from .batch cimport Batch
-from .common cimport LATE_BIT, heed_signals, mix, prefetch, rarely, reserve
+from .common cimport SECOND_HALF_BIT, heed_signals, mix, prefetch, rarely, reserve
 from .generator cimport Generator
 from .private cimport PrivateFeatures
-from .tally cimport Feature, Tally, add, late_count, make_room, restart, whole_count
+from .tally cimport Feature, Tally, add, second_half_count, make_room, restart, whole_count
 
-cdef uint64_t SECOND_HALF = 1ULL << LATE_BIT
+cdef uint64_t SECOND_HALF = 1ULL << SECOND_HALF_BIT
 
 
 @cython.final
@@ -97,7 +97,7 @@ cdef inline void add_column(Vocabulary self, Slot* slot, uint64_t key) noexcept 
     slot.key = key & ~SECOND_HALF
     (<uint64_t*>self.key_buffer.data)[self.size] = key
     self.size += 1
-    slot.columns[key >> LATE_BIT & 1] = self.size
+    slot.columns[key >> SECOND_HALF_BIT & 1] = self.size
 
 
 cdef struct Cell:
@@ -118,7 +118,7 @@ cdef Py_ssize_t look_up_row(Vocabulary self, Generator generator, bint grows, Ce
         if i + 32 < n_features:
             prefetch(&self.slots[features[i + 32].key >> 32 & self.mask])
         slot = self.find(features[i].key)
-        in_second_half = late_count(features[i].counts)
+        in_second_half = second_half_count(features[i].counts)
         if grows:
             if slot.columns[0] == 0:
                 add_column(self, slot, features[i].key)
@@ -139,7 +139,7 @@ cdef Py_ssize_t hash_row(Generator generator, uint64_t n_columns, Cell* out) exc
     for i in range(tally.size):
         for half in range(2):
             counts = tally.features[i].counts >> 32 * half
-            key = tally.features[i].key | half << LATE_BIT
+            key = tally.features[i].key | half << SECOND_HALF_BIT
             out[n] = Cell((mix(key) >> 32) * n_columns >> 32, whole_count(counts))
             n += counts != 0
     restart(tally)

@@ -7,15 +7,14 @@ import numpy as np
 
 from .._batches import Texts, batches
 from .._ext.batch import MAX_TEXT_LENGTH, Batch
+from .._ext.common import KIND_SHIFT, PREFIX, SECOND_HALF_BIT
 from .._ext.private import PrivateFeatures
 from .._ext.sparse import drop_columns, sum_columns
 from .._ext.vocabulary import Vocabulary, count_rows
 from .._memory import GrowingArray
 from .extractor import Extractor
 
-# The key layout of fastsent/_ext/common.pxd. An n-gram's kind is n.
-KIND_SHIFT, WORD, PREFIX, PUNCTUATION = 28, 1, 6, 7
-SECOND_HALF = np.uint64(1 << 31)
+SECOND_HALF = np.uint64(1 << SECOND_HALF_BIT)
 MOST_ENTRIES = 2**31 - 1
 N_SAMPLED = 200
 

@@ -4,15 +4,16 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from .._checks import flag, is_whole, one_of, whole, wrong
+from .._ext.common import COUNTS, LOG, LONGEST_NGRAM, MOST_PREFIXES, PRESENCE
 from ..language.alphabet import Letters
 from ..language.languages import Language, checked_words, with_basic_negation
 from ..language.letters import checked_letters, in_turn
 from ..language.stemmer import Stemmer, as_stemmer
 
 TOKENIZERS = ("fastsent", "weka")
-VALUES = ("presence", "counts", "log")  # in the order of fastsent/_ext/values.pxd
+VALUES = {"presence": PRESENCE, "counts": COUNTS, "log": LOG}
 NEGATION_WORDS = ("extended", "basic")
-LONGEST_NGRAM, MOST_PREFIXES, LONGEST_PREFIX = 5, 4, 16
+LONGEST_PREFIX = 16
 
 # The options that every model file states. Any other is saved only where it differs from its default.
 ALWAYS_SAVED = (

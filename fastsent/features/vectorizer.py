@@ -173,9 +173,7 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
             lengths, *entries = extractor.run(count_rows, batch, vocabulary, False, self.n_features or 0)
             counts = np.append(0, np.cumsum(lengths)), entries[0], entries[1]
             rows = np.arange(batch.size)
-            (data, columns, indptr), _ = weigh_rows(
-                *counts, rows, None, terms, VALUES.index(values), normalises
-            )
+            (data, columns, indptr), _ = weigh_rows(*counts, rows, None, terms, VALUES[values], normalises)
             return np.diff(indptr), columns, data
 
         indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs), likely_entries(X, work))

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from .._checks import flag, fraction, is_whole, one_of, whole, wrong
+from .._ext.common import LONGEST_NGRAM, PREFIX
 from .._ext.sparse import sum_columns, survey_columns, weigh_rows
-from .counts import PREFIX, Counts, are_in_second_half, check_entries, kinds_of, private_columns
-from .options import LONGEST_NGRAM, VALUES
+from .counts import Counts, are_in_second_half, check_entries, kinds_of, private_columns
+from .options import VALUES
 
 FEWEST_TEXTS_IF_PRIVATE = 3  # two may be one message, sent twice or quoted
 
@@ -88,7 +89,7 @@ class Weighting:
         renumbered = np.full(len(counts.keys), -1, np.int32)
         renumbered[self.columns] = np.arange(len(self.columns), dtype=np.int32)
         arrays, lengths = weigh_rows(
-            *counts[:3], rows, renumbered, self.terms, VALUES.index(self.values), self.normalises
+            *counts[:3], rows, renumbered, self.terms, VALUES[self.values], self.normalises
         )
         return as_matrix(*arrays, len(self.columns)), lengths
 

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._checks import whole
-from .counts import WORD, count_features, kinds_of
+from .._ext.common import WORD
+from .counts import count_features, kinds_of
 from .extractor import Extractor
 from .options import TextOptions
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._batches import Texts, batches
+from .._ext.common import WORD
 from .._ext.sparse import sum_marked
 from .._ext.vocabulary import Vocabulary, count_rows
 from ..language.languages import LANGUAGES
-from .counts import WORD, Counts, join_rows, kinds_of
+from .counts import Counts, join_rows, kinds_of
 from .extractor import Extractor, extractor_of
 from .options import TextOptions
 

@@ -53,7 +53,7 @@ class Model:
             contents.table,
             contents.intercepts,
             contents.decision.offsets_for(len(contents.intercepts)),
-            VALUES.index(contents.values),
+            VALUES[contents.values],
             contents.normalises,
             contents.known,
         )

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array, csr_matrix, vstack
 
-from ..features.counts import SECOND_HALF, WORD, Counts, kinds_of
+from .._ext.common import WORD
+from ..features.counts import SECOND_HALF, Counts, kinds_of
 from ..features.weighting import Weighting, WeightingOptions, fit_weighting
 from ..features.word_vectors import WordVectors
 from ..scoring.contents import Contents, Evidence

@@ -90,9 +90,7 @@ def _gather(
     examples: Examples,
 ) -> Iterator[tuple[LinearOptions, LinearFit]]:
     """A fit is handed on as soon as its last score is solved, so two classes hold one at a time."""
-    is_pruned = examples.n_classes > MOST_DENSE_SCORES and settings[0].algorithm != "mnb"
-    if not is_pruned:
-        _check_size(int(np.count_nonzero(weighting.norms)), examples.n_scores)
+    is_pruned = _is_pruned(settings[0], examples)
     solved: dict[LinearOptions, list[Hyperplane]] = {options: [] for options in settings}
     for options, plane in planes:
         solved[options].append(_without_smallest(plane) if is_pruned else plane)
@@ -106,13 +104,24 @@ def _gather(
             yield options, LinearFit(weighting, coef, np.array([each.intercept for each in whole]))
 
 
-def _check_size(n_features: int, n_scores: int) -> None:
-    """Of a table that is not pruned. Only naive Bayes on very many classes comes near the limit."""
-    if (size := 8 * n_features * (n_scores + 1)) > MOST_BYTES:
-        raise ValueError(
-            f"A model of {n_features:,} features and {max(2, n_scores):,} classes would take {size >> 30} GiB, past "
-            f"the limit of {MOST_BYTES >> 30} GiB; lower max_features, or use an algorithm other than 'mnb'."
+def _is_pruned(options: LinearOptions, examples: Examples) -> bool:
+    return examples.n_classes > MOST_DENSE_SCORES and options.algorithm != "mnb"
+
+
+def check_sizes(candidates: Iterable[Candidate], corpus: Corpus, examples: Examples) -> None:
+    """Refuse a model past the limit before any fit. Only naive Bayes on very many classes comes near it."""
+    row_bytes = 8 * (examples.n_scores + 1)
+    if row_bytes * len(corpus.counts.keys) <= MOST_BYTES:
+        return
+    for options in {each.weighting for each in candidates if not _is_pruned(each.linear, examples)}:
+        n_features = np.count_nonzero(
+            fit_weighting(options, corpus.counts, examples.rows, examples.codes).norms
         )
+        if (size := row_bytes * int(n_features)) > MOST_BYTES:
+            raise ValueError(
+                f"A model of {n_features:,} features and {examples.n_classes:,} classes would take {size >> 30} GiB, "
+                f"past the limit of {MOST_BYTES >> 30} GiB; lower max_features, or use an algorithm other than 'mnb'."
+            )
 
 
 def pruned(coef: np.ndarray) -> csr_array:

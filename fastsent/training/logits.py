@@ -113,7 +113,7 @@ class Features:
         self.row_of_column = (2 * key_of_column + are_in_second_half(counts.keys)).astype(np.int32)
         self.normalises = normalises
         (data, columns, indptr), _ = weigh_rows(
-            *counts[:3], rows, self.row_of_column, None, VALUES.index(values), False
+            *counts[:3], rows, self.row_of_column, None, VALUES[values], False
         )
         self.values = csr_array((data, columns, indptr), (len(rows), 2 * len(self.keys)))
 

@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..features.counts import WORD, kinds_of
+from .._ext.common import WORD
+from ..features.counts import kinds_of
 from .correcting import correction
 from .examples import Examples
 from .held_out import Fold

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._ext.common import LONGEST_NGRAM
 from .._ext.sparse import survey_columns
 from ..features.counts import SECOND_HALF, are_in_second_half, kinds_of
-from ..features.options import LONGEST_NGRAM
 from .examples import Corpus, Examples
 from .linear_fit import LinearFit
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
-from ..features.counts import PREFIX, WORD, kinds_of
+from .._ext.common import PREFIX, WORD
+from ..features.counts import kinds_of
 from .correcting import correction
 from .examples import Examples
 from .logits import Features, Logits, interleave

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
-from ..features.counts import PREFIX, Counts, are_in_second_half, kinds_of
+from .._ext.common import PREFIX
+from ..features.counts import Counts, are_in_second_half, kinds_of
 from ..features.extractor import extractor_of
 from ..features.names import first_rows, name_keys
 from ..features.phrases import written_phrases

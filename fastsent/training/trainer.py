@@ -11,7 +11,7 @@ from ..scoring.decision import Decision
 from .calibration import Layer, calibrate
 from .deciding import with_cut, with_offsets
 from .examples import Corpus, Examples
-from .fitting import fit_candidates
+from .fitting import check_sizes, fit_candidates
 from .held_out import HeldOut, hold_out, sampled_share
 from .linear_fit import LinearFit
 from .pruning import prune_ngrams
@@ -54,6 +54,7 @@ def train_one(recipe: Recipe, corpus: Corpus, examples: Examples) -> Fit:
 def _train_together(
     recipes: list[Recipe], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[Recipe, Fit]]:
+    check_sizes((each for recipe in recipes for each in recipe.candidates), corpus, examples)
     is_large = sampled_share(corpus, examples) < 1
     n_entries = int(corpus.n_features[examples.rows].sum())
     suited = {

@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from .._ext.common import WORD
 from .._ext.sparse import weigh_rows
 from ..features.automatic import is_auto
-from ..features.counts import WORD, Counts, kinds_of
+from ..features.counts import Counts, kinds_of
 from ..features.options import VALUES, TextOptions
 from ..features.weighting import as_matrix
 from ..features.word_vectors import POLARITY_DIMENSION, WordVectors, bundled_vectors, keyed_vectors
@@ -73,7 +74,7 @@ class CorpusWords:
             rows,
             self._renumbered,
             None,
-            VALUES.index(values),
+            VALUES[values],
             False,
         )
         return as_matrix(*arrays, len(self.columns))

@@ -8,7 +8,8 @@ import numpy as np
 import wordfreq
 
 import fastsent
-from fastsent.features.counts import PREFIX, WORD, count_features, kinds_of
+from fastsent._ext.common import PREFIX, WORD
+from fastsent.features.counts import count_features, kinds_of
 from fastsent.features.extractor import Extractor
 from fastsent.scoring.table import build_table, unpack_table
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._ext.common import PREFIX
 from ...data._arrays import to_numpy
-from ...features.counts import PREFIX, are_in_second_half, count_features, kinds_of
+from ...features.counts import are_in_second_half, count_features, kinds_of
 from ...features.extractor import extractor_of
 from ...features.phrases import written_phrases
 from ...language.function_words import are_function_words
