@@ -15,8 +15,9 @@ from . import corpora
 # The method and its constants were chosen on the first list of each job, and not on the second.
 UPDATED = ["rt-s", "senticomments-sr-corr", "serbmr-2c", "sst5", "parlasent-bcs", "banking77", "20newsgroups"]
 UPDATED_UNSEEN = ["subj", "polarity-v2", "senti4sd", "sentfin"]
-ADAPTED = ["senti4sd", "parlasent-bcs", "rt-s", "serbmr-2c"]
-ADAPTED_UNSEEN = ["uci-sentences", "sentfin", "newsmtsc", "polarity-v2"]
+# The bundled "default" learnt from none of these.
+ADAPTED = ["senticomments-sr-corr", "serbmr-2c"]
+ADAPTED_UNSEEN = ["mpqa", "imdb"]
 N_WEEKS, MOST_TEXTS = 5, 12_000
 WORDS = {
     "positive": ["sick", "goated", "slaps", "brutalan", "ide gas", "kida"],
@@ -60,8 +61,9 @@ def adapt(name: str, seed: int, start: fastsent.Model) -> dict[str, float]:
     """Accuracy on the corpus's second half. The start may answer only with the corpus's labels."""
     texts, labels = shuffled(name, seed)
     test, classes = (texts[len(texts) // 2 :], labels[len(texts) // 2 :]), np.unique(labels)
-    probabilities = start.probabilities(test[0])[:, np.isin(start.classes, classes)]
-    row = {"start": 100 * np.mean(classes[probabilities.argmax(axis=1)] == test[1])}
+    is_used = np.isin(start.classes, classes)
+    probabilities = start.probabilities(test[0])[:, is_used]
+    row = {"start": 100 * np.mean(start.classes[is_used][probabilities.argmax(axis=1)] == test[1])}
     for n in 30, 200, 800:
         for title, start_from in ("fresh", None), ("adapted", start):
             classifier = fastsent.Classifier(start_from=start_from).fit(texts[:n], labels[:n])

@@ -2,7 +2,7 @@
 
 python -m benchmarks.tags [--no-peers] [--split dev] [CORPUS ...]
 
-Each peer's one cut, and fastText's settings, are chosen on a fifth of the training texts.
+Each peer's one cut and settings are chosen on a fifth of the training texts.
 """
 
 import argparse
@@ -30,8 +30,9 @@ FASTTEXT_GRID = [
 Peer = Callable[[list[str], np.ndarray, list[str]], np.ndarray]  # (texts, tags, unseen texts) to scores
 
 
-def svm_scores(texts: list[str], tags: np.ndarray, unseen: list[str]) -> np.ndarray:
+def svm_scores(texts: list[str], tags: np.ndarray, unseen: list[str], longest: int) -> np.ndarray:
     vectorizer, svm = peers.tfidf_svm()
+    vectorizer.set_params(ngram_range=(1, longest))
     return make_pipeline(vectorizer, OneVsRestClassifier(svm)).fit(texts, tags).decision_function(unseen)
 
 
@@ -90,7 +91,9 @@ def main() -> None:
         )
         answers = {"fastsent": tagger.predict(unseen)}
         if not arguments.no_peers:
-            answers["TF-IDF + LinearSVC"] = tuned([svm_scores], texts, tags, unseen)
+            answers["TF-IDF + LinearSVC"] = tuned(
+                [partial(svm_scores, longest=n) for n in (1, 2)], texts, tags, unseen
+            )
             answers["fastText"] = tuned(
                 [partial(fasttext_scores, **each) for each in FASTTEXT_GRID], texts, tags, unseen
             )
