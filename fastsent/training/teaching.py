@@ -17,7 +17,8 @@ from .correcting import correction
 from .examples import Examples
 from .logits import Features, Logits, interleave
 
-FEWEST_TEXTS, FEWEST_WORDS = 20, 200  # in all; with fewer of either, texts are taught
+FEWEST_TEXTS, FEWEST_WORDS = 20, 200  # in all; fewer texts are taught, and so are phrases with fewer words
+PHRASE_WORDS = 4  # texts with fewer words than this on average are phrases
 SENTENCE_WORDS = 8  # a word is taught so that it decides a sentence this long
 RARE_SHARE = 1e-4  # of the model's texts; a weight's variance falls as its feature gets commoner than this
 PREFIX_VARIANCE = 0.1  # other words begin in the same way
@@ -34,7 +35,8 @@ def count_words(texts: Sequence[Any]) -> np.ndarray:
 
 def are_words_and_phrases(n_words: np.ndarray) -> bool:
     """Of each text's number of words: whether they are a list to be taught, and no sample of a subject."""
-    return len(n_words) < FEWEST_TEXTS or n_words.sum() < FEWEST_WORDS or bool(np.median(n_words) <= 1)
+    are_few_phrases = n_words.sum() < min(FEWEST_WORDS, PHRASE_WORDS * len(n_words))
+    return bool(len(n_words) < FEWEST_TEXTS or are_few_phrases or np.median(n_words) <= 1)
 
 
 def taught(

@@ -254,3 +254,23 @@ def test_folds_too_small_to_adapt_a_bundled_model_still_choose_between_the_two_l
     )
     assert result.classes.tolist() == ["neg", "pos"]
     assert result.mean > 0.85
+
+
+def test_two_dozen_short_sentences_are_a_sample_and_not_phrases_to_teach():
+    things = [
+        "soup",
+        "room",
+        "driver",
+        "parcel",
+        "screen",
+        "hotel",
+        "bread",
+        "music",
+        "staff",
+        "view",
+        "bed",
+        "tea",
+    ]
+    texts = [f"the {thing} was really {verdict}" for thing in things for verdict in ("lovely", "awful")]
+    adapted = Classifier(start_from="default").fit(texts, ["pos", "neg"] * 12)
+    assert adapted.classes_.tolist() == ["neg", "pos"]
