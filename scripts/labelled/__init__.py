@@ -7,6 +7,7 @@ from ._reading import (
     identity_terms,
     lexicon,
     other_languages,
+    row_labels,
     texts,
 )
 
@@ -17,5 +18,6 @@ __all__ = [
     "identity_terms",
     "lexicon",
     "other_languages",
+    "row_labels",
     "texts",
 ]

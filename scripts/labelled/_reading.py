@@ -8,6 +8,8 @@ from typing import NamedTuple
 FOLDER = Path(__file__).parent
 HEADING = re.compile(r"\[([-\w ]+)\](?: [^\[\]()]*)?")
 
+MARKS = {"-": "negative", "0": "neutral", "+": "positive"}
+
 
 class Message(NamedTuple):
     """A customer's message, its label, and the kind of difficulty that it tests."""
@@ -38,9 +40,16 @@ def lexicon(name: str) -> dict[str, int]:
     return {entry: int(grade) for grade, line in lines for entry in entries(line)}
 
 
-def texts(language: str) -> list[tuple[str, str]]:
-    """Training texts and their labels, in "serbian" (with Croatian and Bosnian) or "english"."""
-    return [(text, label) for label, text in headed_lines(f"texts/{language}.txt")]
+def texts(name: str) -> list[tuple[str, str]]:
+    """Training texts and their labels: "serbian" (with Croatian and Bosnian), "english", or either with "-more"."""
+    return [(text, label) for label, text in headed_lines(f"texts/{name}.txt")]
+
+
+def row_labels(corpus: str) -> dict[int, str]:
+    """The labels given here to a public corpus, by row number. Most corpora have none."""
+    path = FOLDER / f"rows/{corpus}.txt"
+    marks = "".join(path.read_text(encoding="utf-8").split()) if path.exists() else ""
+    return {row: MARKS[mark] for row, mark in enumerate(marks) if mark != "?"}
 
 
 def fifths(items: list[str], held_out: bool) -> list[str]:

@@ -14,9 +14,21 @@ def test_lexicons_join_phrases_and_keep_faces_whole():
     assert labelled.lexicon("emoji")["^_^"] == 2
 
 
+def training_texts(language):
+    return labelled.texts(language) + labelled.texts(f"{language}-more")
+
+
+def test_row_labels_are_numbered_across_lines_and_skip_unread_rows(tmp_path, monkeypatch):
+    (tmp_path / "rows").mkdir()
+    (tmp_path / "rows/posts.txt").write_text("+?\n0-\n")
+    monkeypatch.setattr(labelled._reading, "FOLDER", tmp_path)
+    assert labelled.row_labels("posts") == {0: "positive", 2: "neutral", 3: "negative"}
+    assert labelled.row_labels("other") == {}
+
+
 @each_language
 def test_each_training_text_appears_once_with_a_known_label(language):
-    texts, labels = zip(*labelled.texts(language), strict=True)
+    texts, labels = zip(*training_texts(language), strict=True)
     assert set(labels) == LABELS
     assert len(set(texts)) == len(texts)
 
@@ -25,7 +37,7 @@ def test_each_training_text_appears_once_with_a_known_label(language):
 def test_messages_for_measuring_are_not_training_texts(language):
     messages = labelled.customer_messages(language)
     assert {message.label for message in messages} == LABELS
-    assert not {message.text for message in messages} & dict(labelled.texts(language)).keys()
+    assert not {message.text for message in messages} & dict(training_texts(language)).keys()
 
 
 def identity_forms(language, held_out):
