@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +21,15 @@ BATCH_TOKENS = 768
 TEXTS_PER_FILE = 4000
 
 
-def embeddings(texts: Sequence[str]) -> np.ndarray:
-    """Each text's mean token: float32, of shape (n_texts, WIDTH)."""
+def cache_folder() -> Path:
     folder = Path(os.environ.get("FASTSENT_CACHE", "build/encoded"))
     folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def embeddings(texts: Sequence[str]) -> np.ndarray:
+    """Each text's mean token: float32, of shape (n_texts, WIDTH)."""
+    folder = cache_folder()
     digests = np.array([_digest(text) for text in texts], np.uint64)
     stored = {int(digest) for path in folder.glob("*.npz") for digest in np.load(path)["digests"]}
     missing = list(dict.fromkeys(t for t, d in zip(texts, digests.tolist(), strict=True) if d not in stored))
@@ -55,24 +61,34 @@ def encode(texts: Sequence[str]) -> np.ndarray:
     tokens = tokenize(list(texts), truncation=True, max_length=MOST_TOKENS)["input_ids"]
     result = np.empty((len(texts), WIDTH), np.float16)
     with torch.inference_mode():
-        for rows in _batches(np.array([len(each) for each in tokens])):
+        for rows in batches(tokens):
             states = network(torch.tensor([tokens[row] for row in rows])).last_hidden_state
             result[rows] = states.mean(dim=1).numpy()
     return result
 
 
-def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+def batches(tokens: list[list[int]], n_tokens: int = BATCH_TOKENS) -> Iterator[np.ndarray]:
     """Texts of exactly one length go together, so that nothing is padded."""
+    lengths = np.array([len(each) for each in tokens])
     for length in np.unique(lengths):
         rows = np.flatnonzero(lengths == length)
-        yield from np.array_split(rows, -(-len(rows) * length // BATCH_TOKENS))
+        yield from np.array_split(rows, -(-len(rows) * length // n_tokens))
 
 
 @cache
 def load() -> tuple[Callable, Callable]:
-    """The tokenizer, and the network with 8-bit weights, which is twice as fast."""
+    """The tokenizer and the network."""
     import torch
     from transformers import AutoModel, AutoTokenizer
+
+    torch.set_num_threads(1)
+    network = AutoModel.from_pretrained(NAME, add_pooling_layer=False).eval()
+    return AutoTokenizer.from_pretrained(NAME), quantised(network)
+
+
+def quantised(network: Any) -> Any:
+    """The same network, changed to 8-bit weights, which are twice as fast."""
+    import torch
 
     class ByToken(torch.nn.Module):
         """A linear layer that scales each token on its own, since a few have values that dwarf the rest."""
@@ -87,11 +103,9 @@ def load() -> tuple[Callable, Callable]:
             scales = torch.maximum(values.amax(-1, keepdim=True), -values.amin(-1, keepdim=True))
             return self.product(values / scales).mul_(scales).add_(self.offsets)
 
-    torch.set_num_threads(1)
-    network = AutoModel.from_pretrained(NAME, add_pooling_layer=False).eval()
     with warnings.catch_warnings(action="ignore"):  # PyTorch means to move its quantisation elsewhere
         for parent in list(network.encoder.modules()):
             for name, child in parent.named_children():
                 if isinstance(child, torch.nn.Linear):
                     setattr(parent, name, ByToken(child))
-    return AutoTokenizer.from_pretrained(NAME), network
+    return network
