@@ -11,6 +11,7 @@ import numpy as np
 from .._checks import one_of
 from ..language.detect import detect_language
 from ..language.languages import LANGUAGES, Language
+from .counts import lengths_of
 from .word_vectors import BUNDLED_LANGUAGES
 
 Parameters = Mapping[str, Any]
@@ -23,8 +24,8 @@ class ByLength(NamedTuple):
 
 # A short text has few features to go by, so it keeps more of them and leans on naive Bayes; and where in
 # it a word stands means less.
+PREFIXES = ByLength(long=(5,), short=(3, 4, 5, 6))
 BY_LENGTH = {
-    "prefixes": ByLength(long=(5,), short=(3, 4, 5, 6)),
     "second_half": ByLength(long=1.0, short=0.5),
     "min_count": ByLength(long=(1, 2), short=1),
     "idf": ByLength(long=0.5, short=0.5),
@@ -35,6 +36,7 @@ BY_LENGTH = {
 # A corpus of long texts with over this many entries has millions of pairs that occur twice, and can spare them.
 HUGE_ENTRIES, HUGE_MIN_COUNT = 80_000_000, (1, 3)
 LONG_TEXT = 500  # characters, in the median training text
+ENOUGH_WITHOUT_PREFIXES = 10_000  # long English texts: they teach each form of a word, and score faster so
 FOR_NAIVE_BAYES = {"idf": False, "normalize": None}
 FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
 # Where rare words tell short texts apart, as names do topics, this beats the usual values.
@@ -64,6 +66,16 @@ def settle_language(language: Any, texts: Sequence[Any] | None) -> Language:
     if one_of("language", language, ["auto", *LANGUAGES], "a fastsent.Language") == "auto":
         language = "both" if texts is None else detect_language(texts)
     return LANGUAGES[language]
+
+
+def settle_prefixes(prefixes: Any, language: Language, texts: Sequence[Any] | None) -> Any:
+    """With no texts to go by, "auto" is as for a few long ones."""
+    if not is_auto(prefixes):
+        return prefixes
+    if texts is not None and are_short(lengths_of(texts)):
+        return PREFIXES.short
+    has_enough = language == LANGUAGES["english"] and len(texts or ()) >= ENOUGH_WITHOUT_PREFIXES
+    return () if has_enough else PREFIXES.long
 
 
 def settle(parameters: Parameters, is_short: bool, preferred: Parameters | None = None) -> dict[str, Any]:

@@ -9,8 +9,7 @@ from sklearn.utils import Tags
 
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from .automatic import Parameters, are_short, is_auto, settle, settle_language
-from .counts import lengths_of
+from .automatic import Parameters, settle_language, settle_prefixes
 from .options import TextOptions
 
 Options = TypeVar("Options")
@@ -45,9 +44,9 @@ class TextEstimator(BaseEstimator):
 
     def text_options(self, texts: Sequence[Any] | None) -> TextOptions:
         """Settled on the training texts; with none to go by, as for long texts in both languages."""
-        is_short = texts is not None and is_auto(self.prefixes) and are_short(lengths_of(texts))
+        language = settle_language(self.language, texts)
         return TextOptions.of(
-            settle_language(self.language, texts),
+            language,
             self.stemmer,
             self.keep_diacritics,
             tokenizer=self.tokenizer,
@@ -56,7 +55,7 @@ class TextEstimator(BaseEstimator):
             negation=self.negation,
             negation_words=self.negation_words,
             ngram_range=self.ngram_range,
-            prefixes=settle({"prefixes": self.prefixes}, is_short)["prefixes"],
+            prefixes=settle_prefixes(self.prefixes, language, texts),
             second_half=bool(self.second_half),
         )
 

@@ -52,7 +52,8 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
         The shortest and the longest n-gram, up to 5.
     prefixes : "auto" or tuple of int, default="auto"
         Each stem's first letters, in up to four lengths, are features too. "auto" is (5,), or
-        (3, 4, 5, 6) if the texts are short: under 500 characters at the median.
+        (3, 4, 5, 6) if the texts are short: under 500 characters at the median; or none,
+        for 10,000 or more long English texts.
     second_half : "auto", bool or float, default="auto"
         The n-grams of the text's second half are also features of their own, at this weight.
         "auto" is 1, or 0.5 if the texts are short.

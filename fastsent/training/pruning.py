@@ -1,4 +1,4 @@
-"""Drop the n-grams that matter least from a large fit. Scoring a large table mostly waits for their rows."""
+"""Drop the n-grams that matter least from a large fit. Each one that a text holds costs the scorer a look-up."""
 
 from dataclasses import replace
 
@@ -10,8 +10,10 @@ from ..features.counts import SECOND_HALF, are_in_second_half, kinds_of
 from .examples import Corpus, Examples
 from .linear_fit import LinearFit
 
-MOST_UNPRUNED = 200_000  # n-grams
-KEPT_SHARE = 1 / 3  # on a part of IMDB's training set this cost 0.04 points of accuracy, and a sixth 0.17
+# On folds of IMDB's training set and of three smaller corpora of reviews, more n-grams than this did no better.
+N_KEPT = 30_000  # for one score; more scores keep more, by the root of their number
+LEAST_SHARE = 1 / 16
+TRUSTED = 100  # texts; the weight of an n-gram that so few have counts half
 
 
 def are_prunable(keys: np.ndarray, corpus: Corpus) -> np.ndarray:
@@ -21,8 +23,9 @@ def are_prunable(keys: np.ndarray, corpus: Corpus) -> np.ndarray:
 
 
 def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFit:
-    """With weights and norms of 0 for the n-grams that add least to the training texts' squared scores.
+    """With weights and norms of 0 for the n-grams whose weights are smallest, or rest on the fewest texts.
 
+    A common n-gram adds more to the scores than a rarer one, but also takes more time.
     The other norms rise to keep the texts' mean squared length, so the calibration still holds.
     A fit with sparse weights has been pruned class by class already.
     """
@@ -30,7 +33,8 @@ def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFi
     keys = counts.keys[weighting.columns]
     prunable = np.flatnonzero(are_prunable(keys, corpus))
     n_ngrams = np.count_nonzero(~are_in_second_half(keys[prunable]))
-    if n_ngrams <= MOST_UNPRUNED or not isinstance(fit.coef, np.ndarray):
+    n_kept = int(max(N_KEPT * examples.n_scores**0.5, LEAST_SHARE * n_ngrams))
+    if n_ngrams <= n_kept or not isinstance(fit.coef, np.ndarray):
         return fit
     columns, _, n_rows = survey_columns(*counts[:3], examples.rows, len(counts.keys))
     frequencies = np.zeros(len(counts.keys))
@@ -39,10 +43,10 @@ def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFi
 
     # An n-gram and its second-half twin share a row, and so stay or go together.
     _, ngram_of = np.unique(keys[prunable] & ~SECOND_HALF, return_inverse=True)
-    effects = (fit.coef**2).sum(axis=0) * weighting.factors**2 * frequencies
+    effects = (fit.coef**2).sum(axis=0) * weighting.factors**2 * frequencies / (frequencies + TRUSTED)
     ranked = np.argsort(-np.bincount(ngram_of, effects[prunable]), kind="stable")
     is_kept_ngram = np.zeros(len(ranked), bool)
-    is_kept_ngram[ranked[: int(KEPT_SHARE * n_ngrams)]] = True
+    is_kept_ngram[ranked[:n_kept]] = True
     is_kept = np.ones(len(keys), bool)
     is_kept[prunable] = is_kept_ngram[ngram_of]
 

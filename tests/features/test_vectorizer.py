@@ -126,3 +126,17 @@ def test_short_and_long_texts_settle_on_their_own_settings():
             )
         )
         assert values == {"marvellous": 1, "marvellous [2nd half]": late, **dict.fromkeys(prefixes, 1)}
+
+
+@pytest.mark.parametrize(
+    ("language", "n_texts", "n_words", "prefixes"),
+    [
+        ("english", 10_000, 200, ()),
+        ("english", 9_999, 200, (5,)),
+        ("neither", 10_000, 200, (5,)),
+        ("english", 10_000, 20, (3, 4, 5, 6)),
+    ],
+)
+def test_only_many_long_english_texts_do_without_prefixes(language, n_texts, n_words, prefixes):
+    texts = ["word " * n_words] * n_texts
+    assert fastsent.Vectorizer(language=language).text_options(texts).prefixes == prefixes

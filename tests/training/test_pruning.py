@@ -16,7 +16,7 @@ def count_kinds(classifier):
 
 @pytest.fixture
 def low_limits(monkeypatch):
-    monkeypatch.setattr(pruning, "MOST_UNPRUNED", 500)
+    monkeypatch.setattr(pruning, "N_KEPT", 500)
 
 
 @pytest.mark.usefixtures("low_limits")
@@ -26,7 +26,7 @@ def test_only_pairs_go_and_the_scores_keep_their_scale():
     whole = fastsent.Classifier(word_vectors=None, min_count=(1, 2)).fit(*data)
     expected = count_kinds(whole)
     assert expected[2] > 1000
-    expected[2] = int(pruning.KEPT_SHARE * expected[2])
+    expected[2] = 500
     assert np.array_equal(count_kinds(pruned), expected)
     assert pruned.coef_.shape == whole.coef_.shape
     np.testing.assert_allclose(pruned.decision_function(unseen), whole.decision_function(unseen), rtol=0.2)
