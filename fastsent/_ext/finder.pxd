@@ -1,39 +1,44 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
 from .batch cimport Text
 from .common cimport Buffer
 from .generator cimport MOST_TEXTS, Generator
-from .perfect cimport Rows
-
-# A hit is a feature that the table holds: its slot, shifted left past these two flags.
-cdef enum:
-    IS_HIT = 1  # so that no hit is 0
-    IN_SECOND_HALF = 2
-    FLAG_BITS = 2
+from .perfect cimport Rows, Sieve
 
 
 cdef struct Found:  # what a text holds
-    Py_ssize_t start, end  # in the finder's `hits`
+    # In the finder's `hits`. Those before `middle` occur in the text's second half.
+    Py_ssize_t start, middle, end
     Py_ssize_t n_words, n_known_words  # its shortest n-grams, with repeats
+
+
+cdef struct Listing:  # the slots of a page's features in the order of its tokens, with repeats
+    Buffer slots
+    Py_ssize_t size
+    Py_ssize_t starts[2 * MOST_TEXTS + 1]  # of each text's two halves
 
 
 cdef class Finder:
     cdef object owner
     cdef Rows rows
+    cdef Sieve sieve
     cdef bint counts_repeats
-    cdef Py_ssize_t n_looked_up  # how many of the lexicon's words have their hits
+    cdef Py_ssize_t n_looked_up  # how many of the lexicon's words have their slots
     cdef uint64_t generation  # the lexicon's, when that was so
 
-    # The hits of the text in hand, open-addressed by slot. All are 0 between texts.
-    cdef Buffer seen_buffer, repeat_buffer
-    cdef size_t seen_mask, n_cleared
+    cdef Listing words, ngrams  # prefixes are among the words
     cdef Py_ssize_t n_tokens_so_far  # kept ones, of the last text to have been cut into stretches
 
-    # The last page's texts, and each one's distinct hits in a fixed order.
+    cdef uint16_t* stamps  # for each slot, the `stamp` of the last text that had it
+    cdef uint16_t stamp
+    cdef uint64_t* repeats  # for each slot, if `counts_repeats`; all are 0 between texts
+
+    # The last page's texts, and each one's hits: the slots of its distinct features, in a fixed order.
     cdef Found found[MOST_TEXTS]
-    cdef Py_ssize_t n_texts, n_hits
+    cdef Py_ssize_t n_texts
     cdef Buffer hit_buffer, count_buffer
     cdef uint32_t* hits
     cdef uint64_t* counts  # as in a Tally, and only if `counts_repeats`
 
+    cdef int attach(self, Rows rows, Sieve sieve) except -1
     cdef int read_page(self, Generator generator, const Text* texts, Py_ssize_t n_texts) except -1 nogil

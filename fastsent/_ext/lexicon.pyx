@@ -171,7 +171,9 @@ cdef int grow(Lexicon self, Py_ssize_t capacity) except -1:
     cdef size_t index_size = ((1 << self.index_bits) + MOST_PROBES) * sizeof(uint32_t)
     cdef size_t prefixes_start = index_size + most_size * sizeof(Entry)
     cdef size_t prefixes_size = (most_size * self.n_prefixes + MOST_PREFIXES) * sizeof(uint64_t)
-    cdef uint8_t[::1] memory = aligned_bytes(prefixes_start + prefixes_size)
+    cdef uint8_t[::1] memory = aligned_bytes(prefixes_start + prefixes_size, zeroed=False)
+    memset(&memory[0], 0, index_size + sizeof(Entry))  # and word 0
+    memset(&memory[prefixes_start], 0, MOST_PREFIXES * sizeof(uint64_t))
     if self.size:
         memcpy(&memory[index_size], self.entries, self.size * sizeof(Entry))
         memcpy(&memory[prefixes_start], self.prefixes, self.size * self.n_prefixes * sizeof(uint64_t))

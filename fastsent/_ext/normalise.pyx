@@ -17,11 +17,12 @@ ctypedef fused unit:
     uint16_t
     uint32_t
 
-# An entry holds up to seven bytes of spelling, and their number plus one in its top byte; or one of these.
+# An entry holds up to seven bytes of spelling, and their number in its top byte; or one of these.
 cdef enum:
     UNKNOWN = 0
     JOINS = 1
     TOO_LONG = 2
+    VANISHES = 3  # a spelling of no bytes
 
 cdef enum:
     LONGEST_CLUSTER = 32  # Unicode's stream-safe limit; composing longer runs takes quadratic time
@@ -52,8 +53,8 @@ cdef class CharacterTable:
             if len(spelling) > 7:
                 entry = TOO_LONG
             else:
-                entry = int.from_bytes(spelling, "little")
-                entry |= <uint64_t>(len(spelling) + 1) << 56
+                entry = int.from_bytes(spelling, "little") if spelling else VANISHES
+                entry |= <uint64_t>len(spelling) << 56
         self.entries[character] = entry
         return entry
 
@@ -224,13 +225,13 @@ cdef int respell(Normaliser self, const unit* text, Py_ssize_t length) except -1
             if rarely(entry <= TOO_LONG):
                 break
             memcpy(out, &entry, 8)
-            out += (entry >> 56) - 1
+            out += entry >> 56
             i += 1
         self.length = out - self.out.data
         if i < stop:
             if i > settled and entry_of(self.table, text[i]) == JOINS:
                 i -= 1  # the character before is this mark's base: take its spelling back
-                self.length -= (entries[text[i]] >> 56) - 1
+                self.length -= entries[text[i]] >> 56
             i = settled = respell_cluster(self, text, i, length)
     return 0
 
@@ -247,7 +248,7 @@ cdef Py_ssize_t respell_cluster(
         hashed = mix(hashed + text[end])
         end += 1
     if end == start + 1 and entry > TOO_LONG:
-        append(self, <const uint8_t*>&entry, (entry >> 56) - 1)
+        append(self, <const uint8_t*>&entry, entry >> 56)
         return end
     if self.clusters == NULL:
         self.clusters = <Cluster*>zeroed((N_CLUSTERS + N_WAYS) * sizeof(Cluster))

@@ -34,3 +34,14 @@ cdef inline uint32_t slot_in(const Rows* rows, uint64_t key) noexcept nogil:
 
 cdef inline const Row* row_at(const Rows* rows, size_t slot) noexcept nogil:
     return <const Row*>(rows.data + slot * rows.row_size)
+
+
+cdef struct Sieve:  # see `sieve_of` in fastsent/scoring/table.py
+    const uint32_t* bits
+    int shift  # from a key to the place of its bit
+    uint64_t stopped_key  # one that does not pass, and is of no kind
+
+
+cdef inline uint32_t passes(const Sieve* sieve, uint64_t key) noexcept nogil:
+    cdef uint64_t place = key >> sieve.shift
+    return sieve.bits[place >> 5] >> (place & 31) & 1

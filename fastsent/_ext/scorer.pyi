@@ -7,6 +7,7 @@ class Scorer:
     def __init__(
         self,
         table: tuple[np.ndarray, ...],
+        sieve_bits: np.ndarray,
         intercepts: np.ndarray,
         offsets: np.ndarray,
         values: int,

@@ -8,9 +8,9 @@ from libc.stdlib cimport free
 
 from .batch cimport Batch
 from .common cimport PRESENCE, zeroed
-from .finder cimport FLAG_BITS, Finder, Found
+from .finder cimport Finder, Found
 from .generator cimport Generator
-from .perfect cimport row_at, slot_in, tag_of
+from .perfect cimport Sieve, passes, row_at, slot_in, tag_of
 from .sums cimport Sums, Weights
 
 
@@ -19,12 +19,18 @@ cdef class Scorer:
     """Threads share it. `known` is the share of a text's words that the table must hold, and the slack."""
 
     cdef Weights weights
+    cdef Sieve sieve
+    cdef const uint32_t[::1] sieve_bits
     cdef const double[::1] intercepts, offsets
     cdef Py_ssize_t n_scores
     cdef bint normalises
     cdef double known_share, known_slack
 
-    def __cinit__(self, table, intercepts, offsets, int values, bint normalises, known):
+    def __cinit__(self, table, sieve_bits, intercepts, offsets, int values, bint normalises, known):
+        self.sieve_bits = sieve_bits
+        self.sieve = Sieve(&self.sieve_bits[0], 64 - (32 * len(sieve_bits) - 1).bit_length(), 0)
+        while passes(&self.sieve, self.sieve.stopped_key):
+            self.sieve.stopped_key += 1ULL << self.sieve.shift
         self.intercepts, self.offsets = intercepts, offsets
         self.n_scores = len(intercepts)
         self.weights = Weights(table, self.n_scores, values)
@@ -63,7 +69,7 @@ cdef class Scorer:
     def weigh(self, const uint64_t[::1] keys, const uint64_t[::1] counts, Py_ssize_t which):
         """Each feature's term of one score, and the length that divides them."""
         cdef Py_ssize_t i
-        cdef uint32_t slot, hit
+        cdef uint32_t slot
         cdef double[::1] scores = np.zeros(self.n_scores)
         cdef double[::1] terms = np.empty(keys.shape[0])
         cdef Sums sums = Sums(&scores[0], 0, NULL)
@@ -71,8 +77,7 @@ cdef class Scorer:
             scores[which] = 0
             slot = slot_in(&self.weights.rows, keys[i])
             if row_at(&self.weights.rows, slot).tag == tag_of(keys[i]):
-                hit = slot << FLAG_BITS
-                self.weights.add_counted(&hit, &counts[i], 1, &sums)
+                self.weights.add_counted(&slot, &counts[i], 1, &sums)
             terms[i] = scores[which]
         return np.asarray(terms), length_of(self, &sums)
 
@@ -91,22 +96,24 @@ cdef Finder finder_for(Scorer self, Generator generator):
     """A finder remembers its generator's words, so it is kept with the generator."""
     cdef Finder finder = generator.finder
     if finder is None or finder.owner is not self:
-        generator.finder = finder = Finder(self, self.weights.values.kind != PRESENCE)
-        finder.rows = self.weights.rows
+        finder = Finder(self, self.weights.values.kind != PRESENCE)
+        finder.attach(self.weights.rows, self.sieve)
+        generator.finder = finder
     return finder
 
 
 cdef void score(Scorer self, Finder finder, const Found* found, Sums* sums) noexcept nogil:
-    cdef Py_ssize_t k, n_hits = found.end - found.start, n_scores = self.n_scores
+    cdef Py_ssize_t k, n_scores = self.n_scores
     cdef const double* intercepts = &self.intercepts[0]
     cdef double* scores = sums.scores
     sums.norm = 0
     for k in range(n_scores):
         scores[k] = 0
     if finder.counts_repeats:
-        self.weights.add_counted(finder.hits + found.start, finder.counts + found.start, n_hits, sums)
+        self.weights.add_counted(finder.hits + found.start, finder.counts + found.start, found.end - found.start, sums)
     else:
-        self.weights.add_present(finder.hits + found.start, n_hits, sums)
+        self.weights.add_present(finder.hits + found.start, found.middle - found.start, True, sums)
+        self.weights.add_present(finder.hits + found.middle, found.end - found.middle, False, sums)
     cdef double scale = 1 / length_of(self, sums)
     for k in range(n_scores):
         scores[k] = scores[k] * scale + intercepts[k]

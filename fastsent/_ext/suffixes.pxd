@@ -6,6 +6,7 @@ cdef enum:
     MOST_STAGES = 8
     LONGEST_RULE = 255
     MOST_CODES = 64
+    ENDING_BITS = 12
 
 
 cdef struct Cell:  # a node of a double-array trie over reversed endings
@@ -34,6 +35,11 @@ cdef struct Coding:
     uint8_t first[1 << 16]  # by two bytes of a word, the first swap that may start there
 
 
+cdef struct Endings:  # which words are worth a walk through a stage's trie, whose end cannot be predicted
+    bint are_all  # as some pattern is under three bytes
+    uint8_t by_hash[1 << ENDING_BITS]  # of a pattern's last four bytes, or its three
+
+
 cdef class SuffixTable:
     cdef Buffer cell_buffer, rule_buffer
     cdef Cell* cells
@@ -45,6 +51,7 @@ cdef class SuffixTable:
     cdef const uint8_t* strings
     cdef Coding* codings  # to code and to undo; NULL if the table has no codes
     cdef uint8_t is_vowel[256]
+    cdef Endings endings[MOST_STAGES]
 
     cdef const Rule* match(
         self, int stage, const uint8_t* word, Py_ssize_t length, bint is_ascii

@@ -38,7 +38,7 @@ cdef class SuffixTable:
         for stage, (longest_wins, groups) in enumerate(stages):
             trie = Trie()
             for group in groups:
-                add_group(self, trie, longest_wins, group)
+                add_group(self, trie, &self.endings[stage], longest_wins, group)
             lay_out(self, trie, stage + 1)
         self.string_owner += bytes(8)
         self.strings = self.string_owner
@@ -62,6 +62,8 @@ cdef class SuffixTable:
         cdef uint32_t node = stage + 1, child
         cdef Py_ssize_t i = length - 1
         cdef const Rule* rule
+        if not may_match(&self.endings[stage], word, length):
+            return NULL
         while i >= 0:
             child = cells[node].children + word[i]
             if cells[child].parent != node:
@@ -102,6 +104,24 @@ cdef class SuffixTable:
         if self.codings != NULL and coded_from < length:
             return rewrite(&self.codings[1], word, coded_from, length)
         return length
+
+
+cdef inline uint32_t hash_ending(uint32_t ending) noexcept nogil:
+    return ending * 0x9E3779B1u >> 32 - ENDING_BITS
+
+
+cdef int note_ending(Endings* endings, bytes pattern) except -1:
+    endings.are_all |= len(pattern) < 3
+    endings.by_hash[hash_ending(int.from_bytes(pattern[max(0, len(pattern) - 4):], "little"))] = True
+    return 0
+
+
+cdef inline bint may_match(const Endings* endings, const uint8_t* word, Py_ssize_t length) noexcept nogil:
+    cdef uint32_t last = 0
+    if endings.are_all or length < 4:
+        return True
+    memcpy(&last, word + length - 4, 4)
+    return endings.by_hash[hash_ending(last)] | endings.by_hash[hash_ending(last >> 8)]
 
 
 cdef inline bint has_letters(
@@ -257,7 +277,7 @@ cdef class Trie:
         return node
 
 
-cdef int add_group(SuffixTable self, Trie trie, bint longest_wins, group) except -1:
+cdef int add_group(SuffixTable self, Trie trie, Endings* endings_of_stage, bint longest_wins, group) except -1:
     """Add a `Group` of fastsent/language/rules.py. Of its endings that match alike, the earliest wins."""
     cdef Rule rule
     cdef Node* node
@@ -278,6 +298,7 @@ cdef int add_group(SuffixTable self, Trie trie, bint longest_wins, group) except
             if self.bytes_left < 0:
                 raise ValueError(f"line {line}: the table is too large, with each context before each ending.")
             rule.rank = place + (<uint32_t>(LONGEST_RULE - rule.matched) << 24 if longest_wins else 0)
+            note_ending(endings_of_stage, context + ending)
             index = trie.descend(trie.descend(0, ending), context)
             node = &trie.nodes[index]
             rule.next = node.rules

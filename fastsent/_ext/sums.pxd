@@ -31,7 +31,7 @@ cdef class Weights:
     cdef uint32_t masks[2][MOST_LANES]
 
     cdef void prefetch_weights(self, const uint32_t* hits, Py_ssize_t n_hits) noexcept nogil
-    cdef void add_present(self, const uint32_t* hits, Py_ssize_t n_hits, Sums* sums) noexcept nogil
+    cdef void add_present(self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, Sums* sums) noexcept nogil
     cdef void add_counted(
         self, const uint32_t* hits, const uint64_t* counts, Py_ssize_t n_hits, Sums* sums
     ) noexcept nogil

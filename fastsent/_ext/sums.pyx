@@ -15,7 +15,6 @@ from libc.stdint cimport uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 
 from .common cimport prefetch
-from .finder cimport FLAG_BITS, IN_SECOND_HALF
 from .perfect cimport Row, row_at
 from .tally cimport second_half_count, whole_count
 from .values cimport prepare_values, value_of
@@ -61,23 +60,25 @@ cdef class Weights:
         cdef Py_ssize_t i
         if self.is_narrow and 64 % self.rows.row_size:
             for i in range(n_hits):
-                prefetch(<const uint8_t*>row_at(&self.rows, (hits[i] >> FLAG_BITS) + 1) - 1)
+                prefetch(<const uint8_t*>row_at(&self.rows, hits[i] + 1) - 1)
 
-    cdef void add_present(self, const uint32_t* hits, Py_ssize_t n_hits, Sums* sums) noexcept nogil:
+    cdef void add_present(
+        self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, Sums* sums
+    ) noexcept nogil:
         """Where a feature's value is 1, however often it occurs."""
         cdef Py_ssize_t start = 0, n
         while start < n_hits:
             n = min(n_hits - start, <Py_ssize_t>RUN)
             if not self.is_narrow:
-                add_wide_rows(self, hits + start, n, sums)
+                add_wide_rows(self, hits + start, n, in_second_half, sums)
             elif self.n_scores <= 1:  # each call is compiled for its own number of parts
-                add_narrow_rows(self, hits + start, n, 1, sums)
+                add_narrow_rows(self, hits + start, n, in_second_half, 1, sums)
             elif self.n_scores <= 3:
-                add_narrow_rows(self, hits + start, n, 2, sums)
+                add_narrow_rows(self, hits + start, n, in_second_half, 2, sums)
             elif self.n_scores <= 5:
-                add_narrow_rows(self, hits + start, n, 3, sums)
+                add_narrow_rows(self, hits + start, n, in_second_half, 3, sums)
             else:
-                add_narrow_rows(self, hits + start, n, 4, sums)
+                add_narrow_rows(self, hits + start, n, in_second_half, 4, sums)
             start += n
 
     cdef void add_counted(
@@ -90,7 +91,7 @@ cdef class Weights:
         cdef const Weight* sparse
         cdef Py_ssize_t i, k, n_scores = self.n_scores
         for i in range(n_hits):
-            row = row_at(&self.rows, hits[i] >> FLAG_BITS)
+            row = row_at(&self.rows, hits[i])
             whole = value_of(&self.values, whole_count(counts[i]))
             second_half = value_of(&self.values, second_half_count(counts[i]))
             sums.norm += row.norm * (whole * whole)
@@ -146,22 +147,22 @@ cdef int unpack_full_rows(Weights self, table) except -1:
 
 
 cdef inline void add_narrow_rows(
-    Weights self, const uint32_t* hits, Py_ssize_t n_hits, int n_parts, Sums* sums
+    Weights self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, int n_parts, Sums* sums
 ) noexcept nogil:
     """A row is read in parts of four words, of which the last may overlap the one before.
 
-    A mask drops the tag, and the second half's weights if the hit is not in it.
+    A mask drops the tag, and the second half's weights if the hits are not in it.
     """
     cdef Rows rows = self.rows
     cdef float totals[MOST_LANES]
     cdef Lanes parts[MOST_PARTS]
     cdef const uint32_t* row
-    cdef const uint32_t* mask
+    cdef const uint32_t* mask = self.masks[in_second_half]
     cdef Py_ssize_t i, k, lane, n_scores = self.n_scores, last_lane = 2 * n_scores - 2
     for k in range(n_parts):
         parts[k] = no_lanes()
     for i in range(n_hits):
-        row, mask = &row_at(&rows, hits[i] >> FLAG_BITS).tag, self.masks[(hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF]
+        row = &row_at(&rows, hits[i]).tag
         for k in range(n_parts):
             lane = 4 * k if k + 1 < n_parts else last_lane
             parts[k] = add_masked(parts[k], row + lane, mask + lane)
@@ -179,15 +180,17 @@ cdef struct Work:  # a run of hits, sorted into dense vectors and stretches of t
     Py_ssize_t n_vectors, n_stretches
 
 
-cdef void add_wide_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Sums* sums) noexcept nogil:
+cdef void add_wide_rows(
+    Weights self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, Sums* sums
+) noexcept nogil:
     cdef Work work
     cdef const Weight* weight
     cdef float* totals = sums.spare
     cdef Py_ssize_t i, n_scores = self.n_scores
     if self.is_sparse:
-        sums.norm += sort_sparse_rows(self, hits, n_hits, &work)
+        sums.norm += sort_sparse_rows(self, hits, n_hits, in_second_half, &work)
     else:
-        sums.norm += list_dense_rows(self, hits, n_hits, &work)
+        sums.norm += list_dense_rows(self, hits, n_hits, in_second_half, &work)
     for i in range(8):
         work.vectors[work.n_vectors + i] = self.zeros
     memset(totals, 0, n_scores * sizeof(float))
@@ -202,21 +205,25 @@ cdef void add_wide_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, S
         sums.scores[i] += totals[i]
 
 
-cdef float list_dense_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Work* work) noexcept nogil:
+cdef float list_dense_rows(
+    Weights self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, Work* work
+) noexcept nogil:
     """Return the sum of their norms."""
     cdef const Row* row
     cdef float norm = 0
     cdef Py_ssize_t i, n = 0
     for i in range(n_hits):
-        row = row_at(&self.rows, hits[i] >> FLAG_BITS)
+        row = row_at(&self.rows, hits[i])
         norm += row.norm
         work.vectors[n], work.vectors[n + 1] = &row.norm + 1, &row.norm + 1 + self.n_scores
-        n += 1 + (hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF
+        n += 1 + in_second_half
     work.n_vectors, work.n_stretches = n, 0
     return norm
 
 
-cdef float sort_sparse_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hits, Work* work) noexcept nogil:
+cdef float sort_sparse_rows(
+    Weights self, const uint32_t* hits, Py_ssize_t n_hits, bint in_second_half, Work* work
+) noexcept nogil:
     """Return the sum of their norms. To save a branch, each row is written to both lists and counted in one."""
     cdef Rows rows = self.rows
     cdef Row row
@@ -226,11 +233,11 @@ cdef float sort_sparse_rows(Weights self, const uint32_t* hits, Py_ssize_t n_hit
     cdef size_t is_dense, n_second_half, start, length, n_vectors = 0, n_stretches = 0, n_scores = self.n_scores
     cdef Py_ssize_t i
     for i in range(n_hits):
-        prefetch(row_at(&rows, hits[min(i + 16, n_hits - 1)] >> FLAG_BITS))  # a whole page's may not have stayed
-        row = row_at(&rows, hits[i] >> FLAG_BITS)[0]
+        prefetch(row_at(&rows, hits[min(i + 16, n_hits - 1)]))  # a whole page's may not have stayed
+        row = row_at(&rows, hits[i])[0]
         norm += row.norm
         is_dense = is_unpacked(self, &row)
-        n_second_half = row.n_second_half & -<size_t>((hits[i] & IN_SECOND_HALF) // IN_SECOND_HALF)
+        n_second_half = row.n_second_half & -<size_t>in_second_half
         work.vectors[n_vectors] = unpacked + (row.start & -is_dense) * n_scores
         work.vectors[n_vectors + 1] = work.vectors[n_vectors] + n_scores
         prefetch(work.vectors[n_vectors])

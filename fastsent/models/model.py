@@ -20,6 +20,7 @@ from ..scoring.answers import Answers
 from ..scoring.contents import Contents
 from ..scoring.decision import Decision
 from ..scoring.header import write_header
+from ..scoring.table import sieve_of
 from ._polars import typed_for_polars
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Model:
         self._extractor = Extractor(contents.text)
         self._scorer = Scorer(
             contents.table,
+            sieve_of(contents.table),
             contents.intercepts,
             contents.decision.offsets_for(len(contents.intercepts)),
             VALUES[contents.values],

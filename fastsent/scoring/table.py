@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .._ext.common import KIND_SHIFT, LONGEST_NGRAM, WORD
 from .._memory import aligned_bytes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MOST_DENSE_SCORES = 7  # a row with this many fills one cache line
-MOST_SLOTS = 1 << 30  # the scorer keeps two flags beside a slot's number
+MOST_SLOTS = 1 << 30
+SIEVE_BITS = 6  # for each n-gram, or up to twice as many
 
 
 class Table(NamedTuple):
@@ -75,6 +77,21 @@ def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "
     columns = entries[:, 0] + n_scores * (place_in_row >= n_whole[row_of])
     weights = entries[:, 1].copy().view(np.float32)
     return keys, norms, csr_array((weights, columns, indptr), (len(keys), 2 * n_scores))
+
+
+def sieve_of(table: Table) -> np.ndarray:
+    """Bits, a power of two of them, that are set at the top bits of the table's n-grams' keys.
+
+    Most n-grams of a text are not in the table. This tells so of nearly all of them, and fits a processor's cache.
+    """
+    tags = table.rows[:, 0]
+    if len(table.low_keys):
+        kinds = table.low_keys >> KIND_SHIFT
+        tags = tags[np.flatnonzero((kinds > WORD) & (kinds <= LONGEST_NGRAM))]
+    n_top_bits = min(32, (64 + SIEVE_BITS * len(tags)).bit_length())
+    is_set = np.zeros(1 << n_top_bits, bool)
+    is_set[tags >> 32 - n_top_bits] = True
+    return np.packbits(is_set, bitorder="little").view(np.uint32)
 
 
 def check_table(table: Table, n_scores: int) -> None:

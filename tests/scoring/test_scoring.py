@@ -158,6 +158,13 @@ def test_a_word_repeated_very_often_gives_sound_probabilities(values):
     assert probabilities.sum() == pytest.approx(1)
 
 
+def test_a_word_counts_again_after_any_number_of_texts():
+    model = fastsent.Classifier().fit(["good film", "bad film"], [1, 0]).model_
+    for gap in (65_534, 65_535):  # the scorer's 16-bit stamps start again in between
+        scores = model.scores(["good", *[""] * gap, "good"], n_jobs=1)
+        assert scores[0] == scores[-1] != scores[1]
+
+
 def test_the_fifty_thousandth_word_counts():
     filler = "qqzx " * 49_999
     model = fastsent.Classifier().fit(["odličan", "užasan"], ["pos", "neg"])
