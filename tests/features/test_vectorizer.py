@@ -139,4 +139,4 @@ def test_short_and_long_texts_settle_on_their_own_settings():
 )
 def test_only_many_long_english_texts_do_without_prefixes(language, n_texts, n_words, prefixes):
     texts = ["word " * n_words] * n_texts
-    assert fastsent.Vectorizer(language=language).text_options(texts).prefixes == prefixes
+    assert Vectorizer(language=language).text_options(texts).prefixes == prefixes
