@@ -10,13 +10,12 @@ from scipy.sparse import csr_array
 from ..features.weighting import Weighting, fit_weighting
 from ..scoring.contents import Contents, Evidence
 from ..scoring.decision import Decision
-from .compiling import compile_fit
 from .examples import Corpus, Examples
 from .held_out import Fold, folds_of
 from .known import DECLINED, known_rule, shares_reached
 from .linear_fit import LinearFit
 from .logits import Features, Logits, per_class, per_score
-from .merging import merged
+from .merging import Fresh, merged
 from .recipe import Recipe
 from .teaching import are_words_and_phrases, taught
 from .trainer import decide, train_one
@@ -106,12 +105,13 @@ class Continuation:
     def _merge(self, start: Logits, examples: Examples, joined: JoinedClasses) -> tuple[Logits, Decision]:
         new_codes, plain = joined.new_codes, replace(self.recipe, measure=None, min_precision=None)
 
-        def fit_afresh(places: np.ndarray) -> Logits:
+        def fit_afresh(places: np.ndarray) -> Fresh:
             some = self.examples.take(places)
-            contents = compile_fit(
-                train_one(plain, self.corpus, some), self.corpus, some, joined.classes[new_codes]
-            )
-            return Logits.of(contents, new_codes, start.n_classes)
+            _, linear, decision = train_one(plain, self.corpus, some)
+            return Fresh(*(
+                Logits.of_fit(each, decision.slope, self.corpus, some, new_codes, start.n_classes)
+                for each in (linear, linear._replace(vectors=None))
+            ))
 
         model, held_out, logits = merged(start, fit_afresh, self._features, examples, self._folds)
         # The decision is among the new texts' classes, since nothing is known of how the others fare.

@@ -10,9 +10,12 @@ from scipy.sparse import csr_array, diags_array
 from .._ext.sparse import weigh_rows
 from ..features.counts import SECOND_HALF, Counts, are_in_second_half
 from ..features.options import VALUES
-from ..scoring.contents import Contents
+from ..scoring.contents import Contents, Evidence
 from ..scoring.table import MOST_DENSE_SCORES, Table, build_table, unpack_table
+from .compiling import TableRows, count_texts, table_rows
+from .examples import Corpus, Examples
 from .fitting import pruned
+from .linear_fit import LinearFit
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,28 @@ class Logits:
     def of(cls, contents: Contents, codes: np.ndarray, n_classes: int) -> Self:
         """`codes` has each of the model's classes' place in the common list, or -1 to leave it out."""
         assert contents.evidence is not None
-        n_scores, kept = len(contents.intercepts), np.flatnonzero(codes >= 0)
-        keys, norms, weights = unpack_table(contents.table, n_scores)
+        rows = TableRows(*unpack_table(contents.table, len(contents.intercepts)))
+        return cls._of_rows(rows, contents.intercepts, contents.decision.slope, contents.evidence, codes, n_classes)
+
+    @classmethod
+    def of_fit(cls, fit: LinearFit, slope: float, corpus: Corpus, examples: Examples, codes: np.ndarray, n_classes: int) -> Self:
+        """As `of` the model that this fit would be compiled to."""
+        rows = table_rows(fit, corpus.counts)
+        evidence = Evidence.of(examples.class_sizes(), count_texts(rows.keys, corpus.counts, examples.rows))
+        return cls._of_rows(rows, fit.intercept, slope, evidence, codes, n_classes)
+
+    @classmethod
+    def _of_rows(cls, rows: TableRows, intercepts: np.ndarray, slope: float, evidence: Evidence, codes: np.ndarray, n_classes: int) -> Self:
+        n_scores, kept = len(intercepts), np.flatnonzero(codes >= 0)
         placing = csr_array((np.ones(len(kept)), (kept, codes[kept])), (len(codes), n_classes))
-        to_logits = csr_array(contents.decision.slope * per_class(n_scores) @ placing, dtype=np.float32)
+        to_logits = csr_array(slope * per_class(n_scores) @ placing, dtype=np.float32)
         return cls(
-            keys,
-            norms,
-            contents.evidence.frequencies.astype(np.float32),
-            csr_array(csr_array(weights).reshape(2 * len(keys), n_scores)) @ to_logits,
-            contents.intercepts @ to_logits,
-            contents.evidence.class_sizes @ placing,
+            rows.keys,
+            rows.norms,
+            evidence.frequencies.astype(np.float32),
+            csr_array(csr_array(rows.weights, dtype=np.float32).reshape(2 * len(rows.keys), n_scores)) @ to_logits,
+            intercepts @ to_logits,
+            evidence.class_sizes @ placing,
         )
 
     @property

@@ -4,7 +4,7 @@ The result is a sum of four models on the same features, in amounts that are fit
 
 - the start;
 - a fresh fit on the new texts;
-- their average, in which each weight leans to the model that saw more of its feature and its class;
+- their pool, which comes near one fit on the texts of both;
 - the smallest correction that makes the start fit the new texts, in which a weight moves the less, the more
   texts have had its feature.
 
@@ -16,7 +16,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from .._ext.common import WORD
 from ..features.counts import kinds_of
@@ -26,7 +26,9 @@ from .held_out import Fold
 from .logits import Features, Logits, interleave, without_smallest
 from .stacking import Stack, fit_stack
 
-USUAL_AMOUNTS = np.array([0.5, 0.0, 0.5, 0.5])  # of the four, in the order above
+# Of the four, in the order above: where the new texts have the old ones' subject, and where they have another.
+USUAL_IN_UPDATING, USUAL_IN_ADAPTING = np.array([0.0, 0.0, 0.9, 0.1]), np.array([0.5, 0.0, 0.5, 0.5])
+HALF_LEARNT = 7  # texts with a feature, from which a fit learns about half of its true weight
 LEAST_NORM_SHARE = 0.3  # of the fresh fit, so that a text in the new subject's words alone has a length
 MOST_NORM_SHARE = (
     0.9  # tried too for another subject, of which the start may know too little to give a length
@@ -41,7 +43,18 @@ MARGIN = 5.0  # by which a text's own class should lead, before the correction l
 MOST_KEYS, MOST_WEIGHTS = 400_000, 2_400_000
 
 
+class Fresh(NamedTuple):
+    """A fit on the new texts alone."""
+
+    whole: Logits
+    without_vectors: Logits
+
+    def apply(self, method: Callable[..., Logits], argument: object) -> "Fresh":
+        return Fresh(*(method(part, argument) for part in self))
+
+
 class Terms(NamedTuple):
+    usual_amounts: np.ndarray
     norm_share: float  # the fresh fit's
     tilt: np.ndarray  # for each class, the part of the new texts' log odds that the model should not learn
 
@@ -61,7 +74,7 @@ class Merged(NamedTuple):
 
 def merged(
     start: Logits,
-    fit_afresh: Callable[[np.ndarray], Logits],
+    fit_afresh: Callable[[np.ndarray], Fresh],
     features: Features,
     examples: Examples,
     folds: list[Fold],
@@ -69,38 +82,40 @@ def merged(
     """`fit_afresh` trains on the examples at the given places. Their codes are among the start's classes."""
     everything = np.arange(len(examples.codes))
     fresh = fit_afresh(everything)
-    shared_classes = (start.class_sizes > 0) & (fresh.class_sizes > 0)
+    shared_classes = (start.class_sizes > 0) & (fresh.whole.class_sizes > 0)
     start = start.centred(shared_classes)
     old = start.on(features.keys)
-    in_folds = [fit_afresh(fold.kept).on(features.keys).centred(shared_classes) for fold in folds]
-    stretch = _stretch(old, in_folds, features, folds)
-    in_folds = [new.stretched(stretch) for new in in_folds]
-    fresh = fresh.centred(shared_classes).stretched(stretch)
-    new = fresh.on(features.keys)
+    in_folds = [fit_afresh(fold.kept).apply(Logits.on, features.keys) for fold in folds]
+    stretch = _stretch(old, [new.whole for new in in_folds], features, folds)
+    fresh, *in_folds = (
+        each.apply(Logits.centred, shared_classes).apply(Logits.stretched, stretch)
+        for each in (fresh, *in_folds)
+    )
+    new = fresh.apply(Logits.on, features.keys)
 
     held = examples.take(np.concatenate([fold.left_out for fold in folds]))
     trials = []
-    for terms in _possible_terms(old, new, examples):
+    for terms in _possible_terms(old, new.whole, examples):
         in_each_fold = []
         for fold, in_fold in zip(folds, in_folds, strict=True):
             parts = _parts(old, in_fold, features, examples, fold.kept, terms)
             matrix = features.matrix(parts[0].norms, fold.left_out)
             in_each_fold.append([part.scores(matrix) for part in parts])
         scores = np.hstack(in_each_fold)
-        stack, loss = fit_stack(scores, terms.tilt, held.codes, held.weights, USUAL_AMOUNTS)
+        stack, loss = fit_stack(scores, terms.tilt, held.codes, held.weights, terms.usual_amounts)
         trials.append(Trial(terms, stack, stack.logits(scores), loss))
     terms, stack, held_logits, _ = min(trials, key=lambda trial: trial.loss)
 
-    keys = np.union1d(start.keys, fresh.keys)
+    keys = np.union1d(start.keys, fresh.whole.keys)
     *_, change = _parts(old, new, features, examples, everything, terms)
-    parts = [*_blends(start.on(keys), fresh.on(keys), terms.norm_share), change.on(keys)]
+    parts = [*_blends(start.on(keys), fresh.apply(Logits.on, keys), terms.norm_share), change.on(keys)]
     weights = sum(
         np.float32(amount) * part.weights for amount, part in zip(stack.amounts, parts, strict=True)
     )
     intercepts = stack.logits(np.array([[part.intercepts] for part in parts]))[0]
     weights = without_smallest(weights, np.repeat(parts[0].frequencies, 2))
     model = replace(parts[0], weights=weights, intercepts=intercepts)
-    return Merged(_bounded(model, start, fresh), held, held_logits)
+    return Merged(_bounded(model, start, fresh.whole), held, held_logits)
 
 
 def _possible_terms(old: Logits, new: Logits, examples: Examples) -> list[Terms]:
@@ -108,11 +123,11 @@ def _possible_terms(old: Logits, new: Logits, examples: Examples) -> list[Terms]
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
     norm_share, tilt = max(LEAST_NORM_SHARE, n_new / (n_old + n_new)), np.zeros(old.n_classes)
     if _word_difference(old, new) > ANOTHER_SUBJECT:
-        return [Terms(norm_share, tilt), Terms(max(norm_share, MOST_NORM_SHARE), tilt)]
+        return [Terms(USUAL_IN_ADAPTING, share, tilt) for share in (norm_share, max(norm_share, MOST_NORM_SHARE))]
     if np.ptp(examples.weights) == 0:  # weights say for themselves how much each class should count
         present = new.class_sizes > 0
         tilt[present] = np.log(new.class_sizes[present] / (old.class_sizes + new.class_sizes)[present])
-    return [Terms(norm_share, tilt)]
+    return [Terms(USUAL_IN_UPDATING, norm_share, tilt)]
 
 
 def _word_difference(old: Logits, new: Logits) -> float:
@@ -136,7 +151,7 @@ def _stretch(old: Logits, in_folds: list[Logits], features: Features, folds: lis
 
 
 def _parts(
-    old: Logits, new: Logits, features: Features, examples: Examples, places: np.ndarray, terms: Terms
+    old: Logits, new: Fresh, features: Features, examples: Examples, places: np.ndarray, terms: Terms
 ) -> list[Logits]:
     """The four models on the features' keys, from the examples at these places."""
     blends = _blends(old, new, terms.norm_share)
@@ -144,7 +159,7 @@ def _parts(
     matrix = features.matrix(start.norms, places)
     logits = start.scores(matrix) + terms.tilt
     logits[np.arange(len(places)), own.codes] -= MARGIN
-    logits[:, new.class_sizes == 0] = -np.inf  # that a class is absent this time is no reason to forget it
+    logits[:, new.whole.class_sizes == 0] = -np.inf  # that a class is absent this time is no reason to forget it
     # A feature that neither model kept, being rare or private, has a frequency of 0 and gets no weight here.
     rarity = np.log((start.class_sizes.sum() + 1) / (start.frequencies + 0.5)).clip(0.1) * (
         start.frequencies > 0
@@ -156,8 +171,14 @@ def _parts(
     return [*blends, replace(start, weights=change, intercepts=np.zeros(start.n_classes))]
 
 
-def _blends(old: Logits, new: Logits, norm_share: float) -> list[Logits]:
-    """The start, the fresh fit and their average. Each takes a class that it lacks from the other."""
+def _blends(old: Logits, fresh: Fresh, norm_share: float) -> list[Logits]:
+    """The start, the fresh fit and their pool. Each takes a class that it lacks from the other.
+
+    A fit learns a share f / (f + HALF_LEARNT) of the weight of a feature that f of its texts have. So the pool
+    averages the two weights of a common feature, and adds up those of a rare one. What word vectors give is a
+    prior that both fits share, and is only averaged.
+    """
+    new = fresh.whole
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
     both = replace(
         old,
@@ -166,15 +187,18 @@ def _blends(old: Logits, new: Logits, norm_share: float) -> list[Logits]:
         class_sizes=old.class_sizes + new.class_sizes,
     )
     # The odds for the old weight are a factor for its key times one for its class.
-    by_key = (n_old / n_new + old.frequencies) / (1 + new.frequencies)
     with np.errstate(divide="ignore"):
+        by_key = np.where(
+            old.frequencies > 0, (old.frequencies + HALF_LEARNT) / (new.frequencies + 1e-6), n_old / n_new
+        )
         by_class = (old.class_sizes / n_old) / (new.class_sizes / n_new)
-    odds = [
-        np.where(old.class_sizes > 0, np.inf, 0),
-        np.where(new.class_sizes > 0, 0, np.inf),
-        by_class,
+    unlearnt = diags_array(np.repeat(HALF_LEARNT / (old.frequencies + HALF_LEARNT), 2))
+    topped_up = replace(old, weights=old.weights + unlearnt @ fresh.without_vectors.weights)
+    return [
+        _average(both, old, new, by_key, np.where(old.class_sizes > 0, np.inf, 0)),
+        _average(both, old, new, by_key, np.where(new.class_sizes > 0, 0, np.inf)),
+        _average(both, topped_up, new, by_key, by_class),
     ]
-    return [_average(both, old, new, by_key, each) for each in odds]
 
 
 def _average(both: Logits, old: Logits, new: Logits, by_key: np.ndarray, by_class: np.ndarray) -> Logits:
