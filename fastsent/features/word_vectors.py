@@ -113,6 +113,13 @@ class WordVectors:
     def n_dimensions(self) -> int:
         return len(self._arrays["gains"])
 
+    def _levels(self, rows: np.ndarray) -> np.ndarray:
+        """int8, of shape (n_rows, n_dimensions). Times a row's scale, they are its vector."""
+        packed = self._arrays["packed"].take(rows, axis=0)
+        levels = np.hstack([packed * np.int8(16) >> 4, packed >> 4])[:, : self.n_dimensions]
+        levels *= self._arrays["gains"]
+        return levels
+
     @cached_property
     def _digest(self) -> bytes:
         return hashlib.sha256(
@@ -173,10 +180,7 @@ def keyed_vectors(vectors: WordVectors, text: TextOptions) -> KeyedVectors:
     np.minimum.at(firsts, counts.columns[counts.indptr[single]], single)
     chosen = np.sort(firsts[(firsts < len(words)) & (kinds_of(counts.keys) == WORD)])
     keys, rows = counts.keys[counts.columns[counts.indptr[chosen]]], rows[chosen]
-    packed = arrays["packed"].take(rows, axis=0)
-    levels = np.hstack([packed * np.int8(16) >> 4, packed >> 4])[:, : vectors.n_dimensions]
-    levels *= arrays["gains"]
-    mark = _negation_mark(extractor)
+    levels, mark = vectors._levels(rows), _negation_mark(extractor)
     return KeyedVectors(
         keys, keys ^ mark if mark else None, levels, arrays["scales"][rows], arrays["languages"][rows]
     )

@@ -108,10 +108,12 @@ class Continuation:
         def fit_afresh(places: np.ndarray) -> Fresh:
             some = self.examples.take(places)
             _, linear, decision = train_one(plain, self.corpus, some)
-            return Fresh(*(
-                Logits.of_fit(each, decision.slope, self.corpus, some, new_codes, start.n_classes)
-                for each in (linear, linear._replace(vectors=None))
-            ))
+            return Fresh(
+                *(
+                    Logits.of_fit(each, decision.slope, self.corpus, some, new_codes, start.n_classes)
+                    for each in (linear, linear._replace(vectors=None))
+                )
+            )
 
         model, held_out, logits = merged(start, fit_afresh, self._features, examples, self._folds)
         # The decision is among the new texts' classes, since nothing is known of how the others fare.

@@ -39,17 +39,35 @@ class Logits:
         """`codes` has each of the model's classes' place in the common list, or -1 to leave it out."""
         assert contents.evidence is not None
         rows = TableRows(*unpack_table(contents.table, len(contents.intercepts)))
-        return cls._of_rows(rows, contents.intercepts, contents.decision.slope, contents.evidence, codes, n_classes)
+        return cls._of_rows(
+            rows, contents.intercepts, contents.decision.slope, contents.evidence, codes, n_classes
+        )
 
     @classmethod
-    def of_fit(cls, fit: LinearFit, slope: float, corpus: Corpus, examples: Examples, codes: np.ndarray, n_classes: int) -> Self:
+    def of_fit(
+        cls,
+        fit: LinearFit,
+        slope: float,
+        corpus: Corpus,
+        examples: Examples,
+        codes: np.ndarray,
+        n_classes: int,
+    ) -> Self:
         """As `of` the model that this fit would be compiled to."""
         rows = table_rows(fit, corpus.counts)
         evidence = Evidence.of(examples.class_sizes(), count_texts(rows.keys, corpus.counts, examples.rows))
         return cls._of_rows(rows, fit.intercept, slope, evidence, codes, n_classes)
 
     @classmethod
-    def _of_rows(cls, rows: TableRows, intercepts: np.ndarray, slope: float, evidence: Evidence, codes: np.ndarray, n_classes: int) -> Self:
+    def _of_rows(
+        cls,
+        rows: TableRows,
+        intercepts: np.ndarray,
+        slope: float,
+        evidence: Evidence,
+        codes: np.ndarray,
+        n_classes: int,
+    ) -> Self:
         n_scores, kept = len(intercepts), np.flatnonzero(codes >= 0)
         placing = csr_array((np.ones(len(kept)), (kept, codes[kept])), (len(codes), n_classes))
         to_logits = csr_array(slope * per_class(n_scores) @ placing, dtype=np.float32)
@@ -57,7 +75,8 @@ class Logits:
             rows.keys,
             rows.norms,
             evidence.frequencies.astype(np.float32),
-            csr_array(csr_array(rows.weights, dtype=np.float32).reshape(2 * len(rows.keys), n_scores)) @ to_logits,
+            csr_array(csr_array(rows.weights, dtype=np.float32).reshape(2 * len(rows.keys), n_scores))
+            @ to_logits,
             intercepts @ to_logits,
             evidence.class_sizes @ placing,
         )

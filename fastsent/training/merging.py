@@ -123,7 +123,9 @@ def _possible_terms(old: Logits, new: Logits, examples: Examples) -> list[Terms]
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
     norm_share, tilt = max(LEAST_NORM_SHARE, n_new / (n_old + n_new)), np.zeros(old.n_classes)
     if _word_difference(old, new) > ANOTHER_SUBJECT:
-        return [Terms(USUAL_IN_ADAPTING, share, tilt) for share in (norm_share, max(norm_share, MOST_NORM_SHARE))]
+        return [
+            Terms(USUAL_IN_ADAPTING, share, tilt) for share in (norm_share, max(norm_share, MOST_NORM_SHARE))
+        ]
     if np.ptp(examples.weights) == 0:  # weights say for themselves how much each class should count
         present = new.class_sizes > 0
         tilt[present] = np.log(new.class_sizes[present] / (old.class_sizes + new.class_sizes)[present])
@@ -159,7 +161,9 @@ def _parts(
     matrix = features.matrix(start.norms, places)
     logits = start.scores(matrix) + terms.tilt
     logits[np.arange(len(places)), own.codes] -= MARGIN
-    logits[:, new.whole.class_sizes == 0] = -np.inf  # that a class is absent this time is no reason to forget it
+    logits[
+        :, new.whole.class_sizes == 0
+    ] = -np.inf  # that a class is absent this time is no reason to forget it
     # A feature that neither model kept, being rare or private, has a frequency of 0 and gets no weight here.
     rarity = np.log((start.class_sizes.sum() + 1) / (start.frequencies + 0.5)).clip(0.1) * (
         start.frequencies > 0

@@ -16,7 +16,7 @@ from ..features.word_vectors import POLARITY_DIMENSION, WordVectors, bundled_vec
 # Each word is a row of the model, and these keep one of two classes under 4 MB. The commonest words go first.
 MOST_PLAIN, MOST_NEGATED = 110_000, 22_000
 MOST_WEIGHTS = 8_000_000  # so that with many classes there are fewer words
-NEGATED_POLARITY = -0.5  # "not good" is still about what "good" is about, but is somewhat bad
+NEGATED_POLARITY = -0.8  # "not good" is still about what "good" is about, but is somewhat bad
 
 
 class Wordlist:

@@ -1,4 +1,4 @@
-"""Encode texts with a pretrained multilingual sentence encoder, on one core, and keep the results on disk.
+"""Encode texts with a pretrained sentence encoder, on one core, and keep the results on disk.
 
 It needs `torch` and `transformers` only for texts that are not yet in the folder that FASTSENT_CACHE names.
 """
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 NAME = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
-CREDIT = "paraphrase-multilingual-mpnet-base-v2: Reimers and Gurevych 2020; Apache 2.0"
+ENGLISH_NAME = "sentence-transformers/all-mpnet-base-v2"
 WIDTH = 768
 MOST_TOKENS = 56
 BATCH_TOKENS = 768
@@ -27,9 +27,10 @@ def cache_folder() -> Path:
     return folder
 
 
-def embeddings(texts: Sequence[str]) -> np.ndarray:
+def embeddings(texts: Sequence[str], name: str = NAME) -> np.ndarray:
     """Each text's mean token: float32, of shape (n_texts, WIDTH)."""
-    folder = cache_folder()
+    folder = cache_folder() / name
+    folder.mkdir(parents=True, exist_ok=True)
     digests = np.array([_digest(text) for text in texts], np.uint64)
     stored = {int(digest) for path in folder.glob("*.npz") for digest in np.load(path)["digests"]}
     missing = list(dict.fromkeys(t for t, d in zip(texts, digests.tolist(), strict=True) if d not in stored))
@@ -37,7 +38,7 @@ def embeddings(texts: Sequence[str]) -> np.ndarray:
         part = missing[start : start + TEXTS_PER_FILE]
         path = folder / f"{_digest(part[0]):016x}.partial"
         with path.open("wb") as file:
-            np.savez(file, digests=np.array([*map(_digest, part)], np.uint64), vectors=encode(part))
+            np.savez(file, digests=np.array([*map(_digest, part)], np.uint64), vectors=encode(part, name))
         path.rename(path.with_suffix(".npz"))
         print(f"Encoded {start + len(part):,} of {len(missing):,} texts.", flush=True)
     result = np.empty((len(texts), WIDTH), np.float32)
@@ -54,10 +55,10 @@ def _digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little")
 
 
-def encode(texts: Sequence[str]) -> np.ndarray:
+def encode(texts: Sequence[str], name: str = NAME) -> np.ndarray:
     import torch
 
-    tokenize, network = load()
+    tokenize, network = load(name)
     tokens = tokenize(list(texts), truncation=True, max_length=MOST_TOKENS)["input_ids"]
     result = np.empty((len(texts), WIDTH), np.float16)
     with torch.inference_mode():
@@ -76,14 +77,14 @@ def batches(tokens: list[list[int]], n_tokens: int = BATCH_TOKENS) -> Iterator[n
 
 
 @cache
-def load() -> tuple[Callable, Callable]:
+def load(name: str = NAME) -> tuple[Callable, Callable]:
     """The tokenizer and the network."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     torch.set_num_threads(1)
-    network = AutoModel.from_pretrained(NAME, add_pooling_layer=False).eval()
-    return AutoTokenizer.from_pretrained(NAME), quantised(network)
+    network = AutoModel.from_pretrained(name, add_pooling_layer=False).eval()
+    return AutoTokenizer.from_pretrained(name), quantised(network)
 
 
 def quantised(network: Any) -> Any:

@@ -116,7 +116,7 @@ def test_the_bundled_table_is_large_enough_and_small_enough():
     [
         ("serbian", "odličan", "сјајан", "užasan"),
         ("english", "doctor", "physician", "guitar"),
-        ("both", "pas", "dog", "invoice"),
+        ("both", "knjiga", "book", "invoice"),
         ("english", "😡", "angry", "delighted"),
     ],
 )
