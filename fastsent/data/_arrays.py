@@ -25,7 +25,7 @@ _TYPES: list[tuple[set[Any], pa.DataType]] = [
     ({datetime.date, datetime.datetime}, pa.timestamp("us")),
     ({datetime.time}, pa.time64("us")),
 ]
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+encode_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _bits(mask: np.ndarray | None) -> pa.Buffer | None:
@@ -114,7 +114,7 @@ def type_for(kinds: set[Any]) -> pa.DataType:
 def from_values(values: Sequence[Any], type_: pa.DataType) -> pa.Array:
     """An array of Python values, of the type that `type_for` chose."""
     if type_ == pa.json_():
-        return strings([None if value is None else _encode(value) for value in values]).cast(type_)
+        return strings([None if value is None else encode_json(value) for value in values]).cast(type_)
     if pa.types.is_timestamp(type_):  # a workbook gives midnight as a date
         midnight = datetime.time()
         values = [datetime.datetime.combine(v, midnight) if type(v) is datetime.date else v for v in values]
@@ -169,33 +169,3 @@ def unpacked_size(batch: pa.RecordBatch) -> int:
         else:
             size += column.nbytes
     return size
-
-
-def jsonable(value: Any) -> Any:
-    """A Python value in the types that JSON has."""
-    if isinstance(value, dict):
-        return {key: jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
-    if isinstance(value, float):
-        return value if abs(value) < float("inf") else None
-    if isinstance(value, bytes):
-        return value.decode() if is_valid_utf8(value) else value.hex()
-    return value if value is None or isinstance(value, str | int) else str(value)
-
-
-def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """Any column as strings: nested values as JSON, and a value that is not UTF-8 in hexadecimal."""
-    if isinstance(column, pa.ChunkedArray):
-        return pa.chunked_array(list(map(as_text, column.chunks)), pa.string())
-    if column.type == pa.string():
-        return column
-    if pa.types.is_dictionary(column.type):
-        return as_text(column.dictionary).take(column.indices)
-    if not pa.types.is_duration(column.type):  # whose cast drops the unit
-        try:
-            return column.cast(pa.string())
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-            pass
-    values = jsonable(column.to_pylist())
-    return from_values(values, type_for(kinds_of(values))).cast(pa.string())

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ._arrays import as_text, bytes_of, from_numpy, from_values, to_mask
+from ._arrays import bytes_of, from_numpy, from_values, to_mask
+from ._casting import as_text
 from ._objects import KEY_LIMIT, find_objects, type_for_kinds
 
 Records: TypeAlias = pa.Table | pa.RecordBatch

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from ._arrays import as_text, from_values, is_number, is_text, strings
+from ._arrays import from_values, is_number, is_text, strings
+from ._casting import as_text
 from ._compression import ending
 from .columns import VERBATIM, name_key
 from .formats.folder import files_in

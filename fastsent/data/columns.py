@@ -10,7 +10,8 @@ from itertools import islice
 import pyarrow as pa
 
 from .._wording import argument
-from ._arrays import as_text, is_bytes, is_nested, is_text
+from ._arrays import is_bytes, is_nested, is_text
+from ._casting import as_text
 from ._nested import Records, find_values, nested_columns
 from ._source import Columns, listed
 

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from .._wording import argument
 from . import tags
-from ._arrays import as_text, from_numpy, is_nested
+from ._arrays import from_numpy, is_nested
+from ._casting import as_text
 from ._source import Paths, ReadOptions, listed
 from .columns import find_column, label_columns, name_key, own_names, say_columns, text_columns, tidy
 from .formats.registry import FORMATS

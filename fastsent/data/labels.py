@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from .._wording import argument
-from ._arrays import as_text, is_nested, is_number
+from ._arrays import is_nested, is_number
+from ._casting import as_text
 from .columns import tidy
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)"

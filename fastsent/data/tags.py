@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..features.labels import are_indicator_rows
-from ._arrays import as_text, is_text
+from ._arrays import is_text
+from ._casting import as_text
 from .labels import label_key
 
 Tags = list[Any]  # one text's labels

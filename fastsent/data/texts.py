@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._wording import argument
-from ._arrays import as_text, from_utf8, is_bytes, is_text, is_valid_utf8, strings
+from ._arrays import from_utf8, is_bytes, is_text, is_valid_utf8, strings
+from ._casting import as_text
 from ._nested import Records, find_values, put_text, with_texts
 from ._pandas import as_shown
 from ._parts import Part, common_schema, conformed

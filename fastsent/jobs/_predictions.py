@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from .._checks import whole
-from ..data._arrays import as_text, from_numpy, is_text, strings
+from ..data._arrays import from_numpy, is_text, strings
+from ..data._casting import as_text
 from ..models.model import Model
 from ..scoring.answers import Answers
 

@@ -128,3 +128,23 @@ def test_dates_outside_excels_years_are_text(tmp_path):
     write_table({"day": days, "n": [1, 2, 3, 4]}, tmp_path / "a.xlsx")
     cells = [cell.value for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]]
     assert cells == ["day", "0000-01-01", datetime.datetime(1970, 1, 1), "10000-01-01", None]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+@pytest.mark.parametrize(
+    "lists",
+    [
+        [["left out"], ['a "b"', "č\n\\", None], None, [], ["\x01"]],
+        [[9.0], [0.5, 1.0, 1e-7, None], None, [], [2.5]],
+        [[9], [], None, [], []],
+    ],
+)
+def test_lists_are_written_as_json(tmp_path, lists, ending):
+    batch = pa.record_batch({"id": range(5), "tags": lists})[1:]
+    write_table(iter([batch]), path := tmp_path / f"out.{ending}")
+    with path.open(encoding="utf-8", newline="") as file:
+        if ending == "csv":
+            found = [json.loads(row["tags"]) if row["tags"] else None for row in csv.DictReader(file)]
+        else:
+            found = [json.loads(line)["tags"] for line in file]
+    assert repr(found) == repr(lists[1:])

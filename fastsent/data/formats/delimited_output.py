@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._ext.rows import join_rows
-from .._arrays import as_text, is_number, strings
+from .._arrays import is_number, strings
+from .._casting import as_text
 from .._formulas import needs_guard
 from .registry import Target
 

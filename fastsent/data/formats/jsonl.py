@@ -1,13 +1,13 @@
 """JSON Lines, which has one object a line. An array of objects is read too."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._arrays import as_text, bytes_of, from_utf8, is_number, is_text, jsonable, strings
+from .._arrays import bytes_of, encode_json, strings
+from .._casting import as_json
 from .._objects import Objects, check_keys, find_objects, type_for_kinds
 from .._source import Source
 from ..columns import VERBATIM
@@ -22,10 +22,6 @@ _OPENING = (
     ).encode()
 )
 _UNDECIDED = rb"\s*(?:\[\s*(?:\{\s*)?|\{\s*)"
-_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_NOT_RARE_CONTROLS = b"\n\r\t" + bytes(range(32, 256))
-
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def starts(source: Source) -> bool:
@@ -74,41 +70,6 @@ def read_through(source: Source) -> Iterator[pa.RecordBatch]:
         yield from _batches(objects, objects.kinds(), verbatim=True)
 
 
-def _each_encoded(values: Iterable[object]) -> pa.Array:
-    return from_utf8([_encode(value).encode(errors="backslashreplace") for value in values])
-
-
-def _quoted(texts: pa.Array) -> pa.Array:
-    data = bytes_of(texts).to_pybytes()
-    if data.translate(None, _NOT_RARE_CONTROLS):
-        return _each_encoded(texts.to_pylist())
-    for mark, escape in _ESCAPES.items():
-        if mark.encode() in data:
-            texts = pc.replace_substring(texts, mark, escape)
-    nothing, quote, null = strings(["", '"', "null"])
-    return pc.coalesce(pc.binary_join_element_wise(quote, texts, quote, nothing), null)
-
-
-def _numbers(column: pa.Array) -> pa.Array:
-    nothing, point, null = strings(["", ".0", "null"])
-    if pa.types.is_integer(column.type):
-        return pc.coalesce(as_text(column), null)
-    texts = as_text(column := column.cast(pa.float64()))
-    looks_whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))  # it would be read as an integer
-    texts = pc.binary_join_element_wise(texts, pc.if_else(looks_whole, point, nothing), nothing)
-    return pc.coalesce(pc.if_else(pc.is_finite(column), texts, null), null)
-
-
-def _as_json(column: pa.Array) -> pa.Array:
-    if column.type == pa.json_():  # parsed again, since it may run over several lines
-        return _each_encoded(None if value is None else json.loads(value) for value in column.to_pylist())
-    if pa.types.is_temporal(column.type) or is_text(column.type):
-        return _quoted(as_text(column))
-    if is_number(column.type):
-        return _numbers(column)
-    return _each_encoded(jsonable(column.to_pylist()))
-
-
 def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
     nothing, brace, comma, end = strings(["", "{", ", ", "}\n"])
     for batch in filter(len, batches):
@@ -118,6 +79,6 @@ def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
             opened = pc.binary_slice(lines.view(pa.binary()), 0, -1).view(pa.string())
             pieces = [opened, pc.if_else(pc.match_substring_regex(lines, r"^\{\s*\}"), nothing, comma)]
         for name, column in zip(batch.column_names[added:], batch.columns[added:], strict=True):
-            pieces += [strings([_encode(name) + ": "])[0], _as_json(column), comma]
+            pieces += [strings([encode_json(name) + ": "])[0], as_json(column), comma]
         target.stream.write(bytes_of(pc.binary_join_element_wise(*pieces[:-1], end, nothing)))
         target.stream.flush()

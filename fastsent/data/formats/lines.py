@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._ext.rows import count_lines, split_lines
-from .._arrays import as_text, bytes_of, from_buffers, string_buffers, strings
+from .._arrays import bytes_of, from_buffers, string_buffers, strings
+from .._casting import as_text
 from .._source import Source
 from .registry import Target
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from .._arrays import as_text
+from .._casting import as_text
 from .._source import COLUMN_LIMIT
 from .registry import Target
 from .xlsx import import_extra

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._wording import argument
-from ...data._arrays import as_text, from_numpy, to_numpy
+from ...data._arrays import from_numpy, to_numpy
+from ...data._casting import as_text
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 DATE_ORDERS = ("dmy", "mdy")

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from ..._checks import one_of
 from ..._wording import argument
-from ...data._arrays import as_text, from_numpy, strings, to_numpy
+from ...data._arrays import from_numpy, strings, to_numpy
+from ...data._casting import as_text
 from . import dates
 
 _LEAST_DATED = 0.9  # of the texts that have a cell, for a column to count as dates unasked

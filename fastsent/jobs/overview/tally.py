@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...data._arrays import as_text, from_numpy, strings, to_numpy
+from ...data._arrays import from_numpy, strings, to_numpy
+from ...data._casting import as_text
 from .._predictions import GivenLabels
 
 LONGEST_SAMPLED = 2000  # characters of a text
