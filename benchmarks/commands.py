@@ -30,9 +30,15 @@ from python_calamine import CalamineWorkbook
 import fastsent
 from benchmarks.files import repeated, write_lines
 from benchmarks.generated import generate
-from fastsent.cli import main as command
+from fastsent import cli
 
 TABS = {"delimiter": "\t"}
+
+
+def command(arguments):
+    with contextlib.redirect_stderr(said := io.StringIO()):
+        status = cli.main(arguments)
+    assert not status, said.getvalue()
 
 
 def lines_of(path):
@@ -174,10 +180,10 @@ def jobs(text):
 def seconds(work, repeats):
     taken = []
     for _ in range(repeats):
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(said := io.StringIO()):
-            began, failed = time.process_time(), work()
+        with contextlib.redirect_stdout(io.StringIO()):
+            began = time.process_time()
+            work()
         taken.append(time.process_time() - began)
-        assert not failed, said.getvalue()
     return min(taken)
 
 

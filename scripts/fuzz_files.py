@@ -22,7 +22,7 @@ from unittest.mock import patch
 import pyarrow as pa
 
 import fastsent
-from fastsent.data._arrays import as_text
+from fastsent.data._casting import as_text
 from fastsent.data._objects import find_objects
 
 WORDS = "good awful film nije loš Одличан 10 it's wow! why? 😀".split()
