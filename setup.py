@@ -10,6 +10,7 @@ from setuptools.command.build_ext import build_ext
 EXT = Path("fastsent/_ext")
 # FASTSENT_CHECKED=1 builds with bounds checks; add the sanitisers through CFLAGS.
 CHECKED = os.environ.get("FASTSENT_CHECKED") == "1"
+SHARED = "fastsent._ext._shared"  # Cython's own code for memoryviews, which would else be in most modules
 # These loop over a few tokens at a time, where choosing a way into an unrolled loop costs more than it saves.
 SHORT_LOOPS = (".finder", ".generator", ".lexicon", ".sums")
 
@@ -47,7 +48,8 @@ extensions = [
 setup(
     cmdclass={"build_ext": BuildExt},
     ext_modules=cythonize(
-        extensions,
+        [*extensions, Extension(SHARED, [])],
+        shared_utility_qualified_name=SHARED,
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "show_performance_hints": not CHECKED,
