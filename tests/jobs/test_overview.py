@@ -176,6 +176,18 @@ def test_months_and_versions_are_not_taken_for_days(own):
     assert fastsent.overview(["rude"] * 2, own, by=["1.2.10", "1.3.11"]).period is None
 
 
+@pytest.mark.parametrize("names", [["Marketing 2024", "Junior 2024"], ["1001-1", "1002-3"]], ids=str)
+def test_names_and_codes_that_resemble_months_are_groups(own, names):
+    assert list(sizes(fastsent.overview(["rude"] * 2, own, by=names))) == names
+
+
+def test_months_are_read_in_english_and_serbian(own):
+    found = fastsent.overview(
+        ["rude"] * 3, own, by=["Sept. 5, 2024", "5. septembra 2024.", "5. Септембар 2024"]
+    )
+    assert sizes(found) == {datetime.date(2024, 9, 5): 3}
+
+
 def test_an_ambiguous_date_is_asked_about(own):
     with pytest.raises(ValueError, match=r"'03/04/2024' may begin .* date_order='dmy'"):
         fastsent.overview(["rude"], own, by=["03/04/2024"])

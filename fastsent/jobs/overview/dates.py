@@ -16,25 +16,38 @@ PERIODS = ("day", "week", "month", "quarter", "year")
 DATE_ORDERS = ("dmy", "mdy")
 _LONGEST_SPANS = {"day": 31, "week": 26 * 7, "month": 6 * 366, "quarter": 18 * 366}  # in days
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_MONTH_NAMES = """jan|јан feb|феб mar|мар apr|апр may|maj|мај jun|јун
-jul|јул aug|avg|авг sep|сеп oct|okt|окт nov|нов dec|дец"""
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.split(), 1) for name in names.split("|")}
+_MONTH_NAMES = """\
+    jan january januar januara јан јануар јануара
+    feb february februar februara феб фебруар фебруара
+    mar march mart marta мар март марта
+    apr april aprila апр април априла
+    may maj maja мај маја
+    jun june juni juna јун јуни јуна
+    jul july juli jula јул јули јула
+    aug august augusta avg avgust avgusta авг август августа
+    sep sept september septembar septembra сеп септ септембар септембра
+    oct october okt oktobar oktobra окт октобар октобра
+    nov november novembar novembra нов новембар новембра
+    dec december decembar decembra дец децембар децембра"""
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.splitlines(), 1) for name in names.split()}
 
 # These patterns are read both by Python and by Arrow's RE2.
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-zа-яј]*\.?"
+_YEAR = r"(?P<year>(?:1[6-9]|20)\d\d)"  # a code such as 1001-2 is no date
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:\.|st|nd|rd|th)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _SPELLINGS = [
-    r"(?P<year>\d{4})[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?",
-    r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})\.?",
-    rf"{_WEEKDAY}(?:{_DAY}[ -])?{_MONTH},?[ -](?P<year>\d{{4}})\.?",
+    rf"{_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?",
+    rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}\.?",
+    rf"{_WEEKDAY}(?:{_DAY}[ -])?{_MONTH},?[ -]{_YEAR}\.?",
     rf"{_DAY}-{_MONTH}-(?P<year>\d\d)",
-    rf"{_WEEKDAY}{_MONTH} +{_DAY},? (?P<year>\d{{4}})",
+    rf"{_WEEKDAY}{_MONTH} +{_DAY},? {_YEAR}",
     r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4}|\d\d)",
 ]
 _ANY_SPELLING = "^(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(_SPELLINGS)) + ")$"
 _TIME = r"(?:T|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[aApP][mM])?(?: ?(?:[A-Z]{1,4}|[+-]\d\d:?(?:\d\d)?))*"
-_COUNT = r"^(?:(?:[3-5]\d{4}|\d{9,19})(?:\.\d+)?|\d(?:\.\d+)?e\+(?:0?[89]|1[0-8]))$"
+# A spreadsheet's day number from 1982 to 2064, or a Unix time in seconds or finer, in digits or as 1.7e+09.
+_DAY_OR_TIME_NUMBER = r"^(?:(?:[3-5]\d{4}|\d{9,19})(?:\.\d+)?|\d(?:\.\d+)?e\+(?:0?[89]|1[0-8]))$"
 _SERIAL_OF_1970 = 25_569
 
 
@@ -51,14 +64,14 @@ def without_times(cells: pa.Array) -> pa.Array:
 def from_numbers(cells: pa.Array) -> pa.Array:
     """Strings, with the numbers that stand for dates spelt out: 20240331, a spreadsheet's 45382, and Unix times."""
     cells = pc.replace_substring_regex(cells, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
-    are_counts = pc.match_substring_regex(cells, _COUNT)
-    if not are_counts.true_count:
+    are_numbers = pc.match_substring_regex(cells, _DAY_OR_TIME_NUMBER)
+    if not are_numbers.true_count:
         return cells
-    numbers = to_numpy(cells.filter(are_counts).cast(pa.float64()))
+    numbers = to_numpy(cells.filter(are_numbers).cast(pa.float64()))
     seconds = numbers / 1000.0 ** np.searchsorted([1e11, 1e14, 1e17], numbers)  # or thousandths, and so on
     days = np.where(numbers < 1e5, numbers - _SERIAL_OF_1970, seconds / 86_400)
     return pc.replace_with_mask(
-        cells, are_counts, as_text(from_numpy(days.astype(np.int32)).cast(pa.date32()))
+        cells, are_numbers, as_text(from_numpy(days.astype(np.int32)).cast(pa.date32()))
     )
 
 
@@ -67,18 +80,24 @@ def parse_dates(cells: list[str], date_order: str | None) -> np.ndarray:
     patterns = [re.compile(spelling) for spelling in _SPELLINGS]
     matches = [next(filter(None, (p.fullmatch(cell.lower()) for p in patterns)), None) for cell in cells]
     fields = [match.groupdict() if match else {} for match in matches]
-    orders = [date_order] if date_order else DATE_ORDERS
-    readings = [np.array([_date(parts, order) for parts in fields], "datetime64[D]") for order in orders]
-    best, *others = sorted(readings, key=lambda days: np.isnat(days).sum())
-    for other in others:
-        if (unclear := (other != best) & ~np.isnat(best)).any() and np.isnat(other).sum() == np.isnat(
-            best
-        ).sum():
-            raise ValueError(
-                f"the date {cells[unclear.argmax()]!r} may begin with its day or its month; "
-                f"say which with {argument('date_order', 'dmy')} or {argument('date_order', 'mdy')}"
-            )
+
+    def read(order: str) -> np.ndarray:
+        return np.array([_date(parts, order) for parts in fields], "datetime64[D]")
+
+    if date_order:
+        return read(date_order)
+    best, other = sorted(map(read, DATE_ORDERS), key=_count_missing)
+    is_unclear = (other != best) & ~np.isnat(best)
+    if is_unclear.any() and _count_missing(other) == _count_missing(best):
+        raise ValueError(
+            f"the date {cells[is_unclear.argmax()]!r} may begin with its day or its month; "
+            f"say which with {argument('date_order', 'dmy')} or {argument('date_order', 'mdy')}"
+        )
     return best
+
+
+def _count_missing(days: np.ndarray) -> int:
+    return int(np.isnat(days).sum())
 
 
 def _date(parts: dict[str, str], order: str) -> date | None:
