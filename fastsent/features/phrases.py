@@ -8,7 +8,7 @@ import numpy as np
 
 from .._batches import Texts, batches
 from .._ext.phrases import Spellings, collect_spellings
-from ..language.function_words import are_function_words
+from ..language.function_words import is_padded
 from .counts import SECOND_HALF
 from .extractor import Extractor
 from .options import TextOptions
@@ -20,7 +20,8 @@ def written_phrases(extractor: Extractor, texts: Texts, keys: np.ndarray) -> lis
     """For each key of a word or an n-gram, its commonest spelling in the first few texts that have it.
 
     A negated one starts at its negation word, so two keys may have the same phrase. It is None for a key
-    that no text has, one that holds punctuation or a placeholder, and one of function words alone.
+    that no text has, or whose phrase would tell a reader nothing: a bare number, and one with punctuation,
+    a placeholder, or a function word at an end.
     """
     distinct, which = np.unique(keys & ~SECOND_HALF, return_inverse=True)
     collected = Spellings(distinct, N_TEXTS_PER_PHRASE)
@@ -44,7 +45,8 @@ def _commonest(spellings: list[tuple[str, str]], options: TextOptions) -> str | 
     lowered = [(negation.lower(), ngram.lower()) for negation, ngram in spellings]
     counts = Counter(lowered)
     best = max(counts, key=lambda spelling: (counts[spelling], -sum(map(len, spelling))))
-    if are_function_words(best[1], options.language):
+    phrase = " ".join(best).lstrip()
+    if phrase.isdecimal() or is_padded(phrase, options.language):
         return None
     if best not in spellings:
         cased = Counter(spelling for spelling, lower in zip(spellings, lowered, strict=True) if lower == best)

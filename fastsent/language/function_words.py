@@ -1,6 +1,7 @@
 """Words that tell a reader nothing when they stand alone. Reports leave them out; models still use them."""
 
 from .alphabet import TYPOGRAPHY
+from .languages import LANGUAGES
 from .letters import SERBIAN_DIACRITICS, SERBIAN_LETTERS, in_turn
 
 # Without diacritics. Words of degree and time (više, nikad, too, never, again) say something, and are not here.
@@ -33,6 +34,12 @@ _PLAIN = str.maketrans(
 )
 
 
-def are_function_words(phrase: str, language: str) -> bool:
-    """Whether a lower-case phrase has no other words. Only the built-in languages have a list."""
-    return FUNCTION_WORDS.get(language, frozenset()).issuperset(phrase.translate(_PLAIN).split())
+def is_padded(phrase: str, language: str) -> bool:
+    """Whether a lower-case phrase ends with a function word, or begins with one that does not negate.
+
+    "Love the" and "the app" say no more than "love" and "app". Only the built-in languages have a list.
+    """
+    function_words = FUNCTION_WORDS.get(language, frozenset())
+    words = phrase.translate(_PLAIN).split() or [""]
+    negates = words[0] in LANGUAGES["both"].negations or words[0].endswith("n't")
+    return words[-1] in function_words or (words[0] in function_words and not negates)

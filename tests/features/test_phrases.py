@@ -34,6 +34,8 @@ def phrases(texts, **settings):
         (["nes\u030cto", "los\u030c"], {"loš"}),
         (["#SlowApp"], {"Slow", "App", "Slow App"}),
         (["很好 :( 😡"], {"很", "好", "很好", "好 :(", ":(", ":( 😡", "😡"}),
+        (["love the app", "no fun in it"], {"love", "app", "no fun"}),
+        (["5 stars", "10/10"], {"5 stars", "stars", "10/10"}),
         (["It’s of the, је да! @ana http://a.rs ...", None, ""], set()),
     ],
 )

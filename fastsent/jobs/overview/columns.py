@@ -16,13 +16,17 @@ from .survey import Chunk
 _MOST_ROWS = 8192  # of a chunk, since a generator's texts may be long
 
 
+def _rows_a_chunk(model: Model) -> int:
+    return min(rows_a_batch(model), _MOST_ROWS)
+
+
 def frame_chunks(frame: Any, columns: FrameColumns, model: Model) -> Iterator[Chunk]:
-    rows = min(rows_a_batch(model), _MOST_ROWS)
+    rows = _rows_a_chunk(model)
     return (Chunk(*columns.read(frame, slice(start, start + rows))) for start in range(0, len(frame), rows))
 
 
 def column_chunks(texts: Texts, by: Any, model: Model) -> Iterator[Chunk]:
-    rows = min(rows_a_batch(model), _MOST_ROWS)
+    rows = _rows_a_chunk(model)
     unread, groups, position = iterate(texts), None if by is None else _cells(by, rows), 0
     while True:
         part = list(islice(unread, rows))

@@ -9,10 +9,12 @@ from ...data._arrays import from_numpy
 from ...evaluation.page import quote
 from ...models.model import Model
 from .dates import period_name
-from .evidence import Evidence, Example, Phrase
 from .groups import Grouping, Groups
+from .phrases import Phrase, driving_phrases
+from .sampled import SampledTexts
 from .shares import Shares, shares_of
 from .tally import ANY, DECLINED, Tally, regrouped
+from .typical import TypicalText, typical_texts
 
 _LEAST_OUTLIER = 10  # texts
 
@@ -31,13 +33,12 @@ class Breakdown:
     def of(cls, tally: Tally, grouping: Grouping, by: str) -> "Breakdown":
         keys, places, counts = tally.by_key.summed()
         n_outcomes = len(tally.totals)
-        are_sizes = places % n_outcomes == ANY % n_outcomes
-        groups = grouping.groups(keys, counts[are_sizes], tally.cell_type)
+        groups = grouping.groups(keys, _sizes(places, counts, n_outcomes), tally.cell_type)
         return cls(by, groups, *regrouped(places, counts, groups.of_key, n_outcomes), n_outcomes)
 
     @property
     def sizes(self) -> np.ndarray:
-        return self.counts[self.places % self.n_outcomes == ANY % self.n_outcomes]
+        return _sizes(self.places, self.counts, self.n_outcomes)
 
     def count(self, groups: np.ndarray, outcomes: np.ndarray | int) -> np.ndarray:
         """For indices of groups and outcomes that broadcast against each other."""
@@ -45,20 +46,22 @@ class Breakdown:
         found = np.searchsorted(self.places, wanted)  # a group's last place, ANY, is always there
         return np.where(self.places[found] == wanted, self.counts[found], 0)
 
+    def answered(self, groups: np.ndarray) -> np.ndarray:
+        return self.count(groups, ANY) - self.count(groups, DECLINED)
+
     def shares(self, groups: np.ndarray, labels: np.ndarray) -> Shares:
-        return shares_of(self.count(groups, labels), self.count(groups, ANY) - self.count(groups, DECLINED))
+        return shares_of(self.count(groups, labels), self.answered(groups))
 
     def outliers(self, labels: np.ndarray, overall: np.ndarray) -> np.ndarray:
         """The groups in which a label's share is further from `overall` than chance explains, furthest first.
 
-        Chernoff's bound is used, so that with however many groups, all are in the clear 19 times in 20.
+        By Chernoff's bound, chance alone lists a group less than one time in 20, however many there are.
         """
         groups = np.flatnonzero(self.sizes >= _LEAST_OUTLIER)
-        answered = (self.count(groups, ANY) - self.count(groups, DECLINED))[:, None]
+        answered = self.answered(groups)[:, None]
         texts, expected = self.count(groups[:, None], labels), answered * overall
-        surprise = (_log_ratio(texts, expected) + _log_ratio(answered - texts, answered - expected)).max(
-            axis=1
-        )
+        by_label = _log_ratio(texts, expected) + _log_ratio(answered - texts, answered - expected)
+        surprise = by_label.max(axis=1)
         order = np.argsort(-surprise, kind="stable")
         return groups[order[surprise[order] > np.log(40 * max(texts.size, 1))]]
 
@@ -78,14 +81,13 @@ class Findings:
     totals: np.ndarray
     breakdown: Breakdown | None
     phrases: dict[int, list[Phrase]]
-    typical: dict[int, list[Example]]
+    typical: dict[int, list[TypicalText]]
 
     @classmethod
     def of(cls, tally: Tally, model: Model, breakdown: Breakdown | None) -> "Findings":
-        labels, evidence = model.classes.tolist(), Evidence(model, tally)
-        return cls(
-            labels, model.is_multi_label, tally.totals, breakdown, evidence.phrases(), evidence.typical()
-        )
+        sample = SampledTexts(model, tally)
+        phrases, typical = driving_phrases(sample, model), typical_texts(sample)
+        return cls(model.classes.tolist(), model.is_multi_label, tally.totals, breakdown, phrases, typical)
 
     @property
     def answered(self) -> int:
@@ -100,6 +102,11 @@ class Findings:
             return np.arange(len(self.labels))
         order = np.argsort(-self.totals[: len(self.labels)], kind="stable")[:most]
         return order if len(self.labels) <= most else order[: max(1, np.count_nonzero(self.totals[order]))]
+
+
+def _sizes(places: np.ndarray, counts: np.ndarray, n_outcomes: int) -> np.ndarray:
+    """The number of texts of each key or group."""
+    return counts[places % n_outcomes == ANY % n_outcomes]
 
 
 def _log_ratio(found: np.ndarray, expected: np.ndarray) -> np.ndarray:

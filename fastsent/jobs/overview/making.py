@@ -91,9 +91,8 @@ def overview(
         tally = tally_frame(texts, columns, survey, Parcel(model), len(opened.classes))
         return survey.overview(opened, tally, columns.by, has_rows=False)
     columns = FrameColumns.in_memory(texts, text, by)
-    return survey.overview(
-        opened, survey.tally(opened, frame_chunks(texts, columns, opened), n_threads), columns.by
-    )
+    tally = survey.tally(opened, frame_chunks(texts, columns, opened), n_threads)
+    return survey.overview(opened, tally, columns.by)
 
 
 def overview_file(

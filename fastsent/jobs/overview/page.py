@@ -6,17 +6,19 @@ import numpy as np
 
 from ...evaluation.page import quote, table, tag
 from ...evaluation.plots import COLOURS
+from ...scoring.rating import sentiment_of
 from . import wording
 from .dates import bulk_span, period_numbers
 from .findings import Breakdown, Findings
 from .plots import Series, share_bars, share_columns, time_lines
 from .tally import ANY, DECLINED, UNTAGGED
-from .wording import counted, percent, qualified
+from .wording import percent, qualified, with_noun
 
 _OPEN_LABELS, _MOST_DESCRIBED = 8, 200  # labels with their phrases: unfolded, and in all
 _MOST_TABLE_ROWS, _MOST_TABLE_CELLS = 1000, 5000
 _MOST_PLOTTED_PERIODS, _MOST_OUTLIERS = 2000, 12
-_SENTIMENTS = {"negative": "#d55e00", "neutral": "#8a929c", "positive": "#0072b2"}
+_GREY = "#8a929c"
+_SENTIMENT_COLOURS: dict[float | None, str] = {-1: "#d55e00", 0: _GREY, 1: "#0072b2"}
 STYLE = """
 .tiles { display: flex; flex-wrap: wrap; gap: .8em; margin: 1.2em 0 }
 .tiles div { flex: 1 1 8em; padding: .7em 1em; background: #f3f5f7; border-radius: 8px; color: #555 }
@@ -49,7 +51,7 @@ def sections(findings: Findings) -> Iterator[str]:
     yield from _shares(findings, series)
     if findings.breakdown:
         yield from _breakdown(findings, findings.breakdown, series)
-    yield from _evidence(findings, series)
+    yield from _cards(findings, series)
 
 
 def _note(sentence: str) -> str:
@@ -67,10 +69,11 @@ def _folded(summary: str, inside: str) -> str:
 def _series(findings: Findings) -> list[Series]:
     """Each label with its colour. Only the few that share a plot need colours of their own."""
     names = list(map(str, findings.labels))
-    if _SENTIMENTS.keys() >= {name.lower() for name in names}:
-        return [Series(name, _SENTIMENTS[name.lower()]) for name in names]
+    sentiments = list(map(sentiment_of, names))
+    if len(_SENTIMENT_COLOURS.keys() & sentiments) == len(names):
+        return [Series(name, _SENTIMENT_COLOURS[each]) for name, each in zip(names, sentiments, strict=True)]
     colours = dict(zip(findings.commonest(len(COLOURS)).tolist(), COLOURS, strict=False))
-    return [Series(name, colours.get(label, _SENTIMENTS["neutral"])) for label, name in enumerate(names)]
+    return [Series(name, colours.get(label, _GREY)) for label, name in enumerate(names)]
 
 
 def _tiles(findings: Findings) -> str:
@@ -121,7 +124,7 @@ def _breakdown(findings: Findings, breakdown: Breakdown, series: list[Series]) -
         recoloured = [Series(series[label].name, colour) for label, colour in zip(few, COLOURS, strict=False)]
         parts += plot(title, findings, breakdown, few, recoloured)
     if parts:
-        yield _folded(counted(len(labels) - len(first), "more label"), "".join(parts))
+        yield _folded(with_noun(len(labels) - len(first), "more label"), "".join(parts))
     listed = wording.shown_groups(breakdown, min(_MOST_TABLE_ROWS, _MOST_TABLE_CELLS // len(labels)))
     title = qualified("Shares, with 95% intervals", wording.which_groups(breakdown, len(listed)))
     yield _folded("The figures", table(title, wording.group_table(findings, breakdown, listed, labels)))
@@ -171,13 +174,13 @@ def _time_notes(breakdown: Breakdown) -> str:
     if breakdown.groups.period == "week":
         notes.append("A week is named by its Monday.")
     if undated:
-        notes.append(f"Not drawn: {counted(undated, 'text')} without a date.")
+        notes.append(f"Not drawn: {with_noun(undated, 'text')} without a date.")
     if far := int(sizes.sum() - sizes[_plotted_periods(breakdown)[0]].sum()) - undated:
-        notes.append(f"Not drawn: {counted(far, 'text')} dated far from the rest.")
+        notes.append(f"Not drawn: {with_noun(far, 'text')} dated far from the rest.")
     return " ".join(notes)
 
 
-def _evidence(findings: Findings, series: list[Series]) -> Iterator[str]:
+def _cards(findings: Findings, series: list[Series]) -> Iterator[str]:
     labels = [label for label in findings.commonest(_MOST_DESCRIBED).tolist() if findings.totals[label]]
     if not labels:
         return
@@ -190,7 +193,7 @@ def _evidence(findings: Findings, series: list[Series]) -> Iterator[str]:
     cards = [_card(findings, label, series[label]) for label in labels]
     yield from cards[:_OPEN_LABELS]
     if rest := cards[_OPEN_LABELS:]:
-        yield _folded(counted(len(rest), "more label"), "".join(rest))
+        yield _folded(with_noun(len(rest), "more label"), "".join(rest))
 
 
 def _card(findings: Findings, label: int, series: Series) -> str:
@@ -204,7 +207,7 @@ def _card(findings: Findings, label: int, series: Series) -> str:
     head = "<tr><th>Phrase</th><th></th><th>Found in</th><th>Elsewhere</th></tr>"
     listing = f"<table>{head}{rows}</table>" if phrases else _note("No phrase stands out.")
     quotes = "".join(tag("blockquote", quote(example.text)) for example in findings.typical.get(label, []))
-    size = f"{counted(texts, 'text')}, {percent(texts / findings.answered)}"
+    size = f"{with_noun(texts, 'text')}, {percent(texts / findings.answered)}"
     return (
         f'<section style="border-color:{series.colour}"><h3>{tag("bdi", series.name)} {tag("small", size)}</h3>'
         f'<div><div>{listing}</div><div><p class="note">Typical texts</p>{quotes}</div></div></section>'

@@ -10,7 +10,7 @@ from ...evaluation.page import quote
 from ...evaluation.plots import LETTER, LONGEST_NAME, WIDTH, margin_for, round_ticks, svg
 from ...evaluation.plots import label as text
 from .shares import Shares
-from .wording import counted, interval, percent
+from .wording import interval, percent, with_noun
 
 _FAINT = 'fill="#666"'
 
@@ -24,7 +24,7 @@ class Series(NamedTuple):
 
 def _hint(shares: Shares, place: tuple[int, ...], subject: str) -> str:
     texts, share, low, high = (figures[place] for figures in shares)
-    return f"<title>{escape(subject)}: {percent(share)} ({interval(low, high)}), {counted(texts, 'text')}</title>"
+    return f"<title>{escape(subject)}: {percent(share)} ({interval(low, high)}), {with_noun(texts, 'text')}</title>"
 
 
 def _name(x: float, y: float, name: str, anchor: str, most: int = LONGEST_NAME, style: str = "") -> str:
@@ -68,7 +68,7 @@ def share_bars(title: str, series: Sequence[Series], shares: Shares) -> str:
             _whisker(left + low * unit, left + high * unit, y),
             text(WIDTH - 225, y, percent(share), "end", 'font-weight="bold"'),
             text(WIDTH - 215, y, interval(low, high), "start", _FAINT),
-            text(WIDTH - 2, y, counted(texts, "text"), "end", _FAINT),
+            text(WIDTH - 2, y, with_noun(texts, "text"), "end", _FAINT),
         ]
     return svg(title, WIDTH, pitch * len(series), shapes)
 
@@ -171,7 +171,10 @@ def _volumes(
     shapes.append(text(left - 8, base - 8, "texts", "end", _FAINT))
     named_up_to = -np.inf
     for name, x, size in zip(names, xs, sizes, strict=True):
-        height, hint = max(tallest * size / sizes.max(), 1), f"<title>{name}: {counted(size, 'text')}</title>"
+        height, hint = (
+            max(tallest * size / sizes.max(), 1),
+            f"<title>{name}: {with_noun(size, 'text')}</title>",
+        )
         shapes.append(_box(x - width / 2, base - height, width, height, "#c5cbd3", hint))
         if x - named_up_to >= room and x + room / 2 - 12 <= WIDTH:
             shapes.append(f'<path d="M{x:.1f} {base:.1f}v5" stroke="#666"/>')

@@ -3,6 +3,7 @@
 import os
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -91,9 +92,7 @@ class Overview:
         The shares are of the label's texts, and of the other answered ones, that have the phrase. The weight
         is their difference, times what the phrase alone adds to the label's score.
         """
-        found = self._findings.phrases
-        phrases = [phrase for own in found.values() for phrase in own]
-        labels = self._labels(np.array([label for label, own in found.items() for _ in own], np.intp))
+        labels, phrases = self._flattened(self._findings.phrases)
         figures = {
             name: from_numpy(np.array([getattr(phrase, name) for phrase in phrases], float))
             for name in ("share", "share_elsewhere", "weight")
@@ -106,14 +105,11 @@ class Overview:
 
         Rows count from 0, and are null for Spark and Dask.
         """
-        found = self._findings.typical
-        examples = [example for own in found.values() for example in own]
+        labels, examples = self._flattened(self._findings.typical)
         rows = np.array([example.row for example in examples], np.int64)
         return pa.table(
             {
-                "label": self._labels(
-                    np.array([label for label, own in found.items() for _ in own], np.intp)
-                ),
+                "label": labels,
                 "text": strings(example.text for example in examples),
                 "probability": from_numpy(np.array([example.probability for example in examples], float)),
                 "row": from_numpy(rows, np.full(len(rows), self._has_rows)),
@@ -132,6 +128,11 @@ class Overview:
 
     def _labels(self, indices: np.ndarray) -> pa.Array:
         return class_array(self._findings.labels).take(from_numpy(indices))
+
+    def _flattened(self, by_label: dict[int, list[Any]]) -> tuple[pa.Array, list[Any]]:
+        """Each item's label, and the items."""
+        indices = np.array([label for label, items in by_label.items() for _ in items], np.intp)
+        return self._labels(indices), [item for items in by_label.values() for item in items]
 
     def _repr_html_(self) -> str:
         """In a frame, so that the page's style and the notebook's leave each other alone."""

@@ -12,11 +12,11 @@ from .._predictions import GivenLabels
 
 LONGEST_SAMPLED = 2000  # characters of a text
 _SAMPLED_TEXTS, _LEAST_SAMPLED = 18_000, 30  # of all labels together, and of each
-_LEAST_UNSUMMED = 100_000  # counts that are worth adding up
+_LEAST_UNSUMMED = 100_000  # fewer waiting counts are not worth the sort that adds them up
+_MOST_PARTS = 1000  # of a sample, before they are joined
 
-# A text's outcomes are its labels' indices, and these three, which count back from the end of a row of counts.
-UNTAGGED, DECLINED, ANY = -3, -2, -1
-
+# A row of counts has one for each outcome: each label, and then these three, which index it from the end.
+UNTAGGED, DECLINED, ANY = -3, -2, -1  # every text has the outcome ANY
 
 _SAMPLED = pa.schema(
     {
@@ -98,6 +98,7 @@ class Sample:
         drawn = np.flatnonzero(tickets <= self._highest_kept[given.labels])
         drawn = drawn[self._lowest(given.labels[drawn], tickets[drawn])]
         rows = given.rows[drawn]
+        # One character more than is shown says whether a text goes on.
         if isinstance(texts, list):
             chosen = strings(texts[row][: LONGEST_SAMPLED + 1] for row in rows.tolist())
         else:
@@ -115,7 +116,7 @@ class Sample:
     def merge(self, part: pa.RecordBatch) -> None:
         self._parts.append(part)
         self._n_rows += len(part)
-        if self._n_rows > 1.5 * self._size * len(self._highest_kept) or len(self._parts) > 1000:
+        if self._n_rows > 1.5 * self._size * len(self._highest_kept) or len(self._parts) > _MOST_PARTS:
             self.kept()
 
     def kept(self) -> pa.RecordBatch:

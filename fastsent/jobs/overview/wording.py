@@ -21,13 +21,13 @@ def interval(low: float, high: float) -> str:
     return "-" if np.isnan(low) else f"{100 * low:.1f}–{100 * high:.1f}%"
 
 
-def counted(n: int, noun: str) -> str:
+def with_noun(n: int, noun: str) -> str:
     return f"1 {noun}" if n == 1 else f"{n:,} {noun}s"
 
 
 def headline(findings: Findings) -> str:
     texts, declined, untagged = findings.totals[[ANY, DECLINED, UNTAGGED]].tolist()
-    sentence = f"{counted(texts, 'text')}: {findings.answered:,} answered"
+    sentence = f"{with_noun(texts, 'text')}: {findings.answered:,} answered"
     if untagged:
         sentence += f" ({untagged:,} with no label)"
     return f"{sentence} and {declined:,} declined ({percent(declined / max(texts, 1))})."
