@@ -122,8 +122,10 @@ def explain(model: "Model", extractor: Extractor, scorer: Scorer, text: str, lab
     share_one_score = len(model.contents.intercepts) < len(classes)
     if label is not None:
         code = classes.index(label)
+    elif share_one_score:
+        code = 1
     else:
-        code = 1 if share_one_score else int(answers.probabilities[0].argmax())
+        code = int((answers.scores[0] + model.contents.decision.offsets_for(len(classes))).argmax())
     column, sign = (0, 2 * code - 1) if share_one_score else (code, 1)
 
     starts, ends, weights = _weigh_spans(extractor, scorer, text, column)

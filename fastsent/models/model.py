@@ -59,7 +59,7 @@ class Model:
             contents.normalises,
             contents.known,
         )
-        # The scorer's code for a text that it knows too little of is negative, and so finds a None from the end.
+        # Where it knows too little of a text, the scorer gives -1 - code, which indexes from the end.
         self._label_of_code = np.array(self.classes.tolist() + [None] * len(self.classes), object)
         self._needs_probabilities = self.is_multi_label or contents.decision.min_probability > 0
 
@@ -79,7 +79,8 @@ class Model:
         Returns
         -------
         ndarray of shape (n_texts,), dtype object
-            With several labels a text, each item is a tuple in the order of `classes`, which may be empty.
+            With several labels a text, each item is a tuple in the order of `classes`. It is empty both where
+            no label applies and where the model knows too little; `answer` tells those apart.
 
         Examples
         --------
@@ -96,9 +97,9 @@ class Model:
         else:
             if type(texts) is list and len(texts) < FEW_TEXTS:
                 if n_jobs != -1:
-                    count_workers(n_jobs)
+                    count_workers(n_jobs)  # only to check it
                 batch, is_full = next_batch(iter(texts), 0)
-                if not is_full:
+                if not is_full:  # so it holds them all
                     return self._label_of_code.take(self._codes(batch))
             parts = map(self._label_of_code.take, map_batches(self._codes, texts, n_jobs))
         labels = _join(parts, texts)
@@ -113,7 +114,7 @@ class Model:
         """
         if self.is_multi_label:
             return self._from_scores(self.contents.decision.codes, texts, n_jobs).astype(int)
-        label_of_code = np.concatenate([self.classes, self.classes[::-1]])
+        label_of_code = np.concatenate([self.classes, self.classes[::-1]])  # the same label at -1 - code
         return _join(map(label_of_code.take, map_batches(self._codes, texts, n_jobs)), texts)
 
     def scores(self, texts: Texts, *, n_jobs: int | None = -1) -> np.ndarray:
@@ -222,8 +223,8 @@ class Model:
         ----------
         text : str
         label : default=None
-            The class whose score to explain. By default, as in `scores`: the second of two classes,
-            and otherwise the most probable.
+            The class whose score to explain. By default, as in `scores`, the second of two classes.
+            Of more, it is the one that `predict` gives, and of tags, the one furthest past its cut.
 
         Examples
         --------

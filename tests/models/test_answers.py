@@ -65,6 +65,7 @@ def test_offsets_move_labels_and_not_probabilities(trained):
     plain, offsets = changed(trained[3]), np.array([0, 0.6, -0.6])
     moved = changed(plain, offsets=offsets)
     expected = plain.classes[(plain.scores(TEXTS) + offsets).argmax(axis=1)].tolist()
+    assert [moved.explain(text or "").label for text in TEXTS] == expected
     assert moved.predict(TEXTS).tolist() == expected != plain.predict(TEXTS).tolist()
     assert np.array_equal(moved.probabilities(TEXTS), plain.probabilities(TEXTS))
 
@@ -140,7 +141,7 @@ def test_several_labels_a_text(trained, n):
     )
     explanation = model.explain(TEXTS[1])
     assert explanation.predicted == model.classify(TEXTS)[1]
-    assert explanation.score == pytest.approx(scores[1].max(), abs=1e-5)
+    assert explanation.score == pytest.approx(scores[1, (scores[1] + offsets).argmax()], abs=1e-5)
 
 
 def test_the_commands_describe_a_model_of_several_labels(trained, tmp_path, capsys):
