@@ -1,6 +1,7 @@
 """Check training labels and number their classes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,14 @@ def label_array(labels: list[Any]) -> np.ndarray:
     return array if array.tolist() == labels else np.array(labels, object)
 
 
+def label_tuples(classes: np.ndarray, codes: np.ndarray, indptr: np.ndarray) -> np.ndarray:
+    """Each text's labels as a tuple, in an array of objects, from the sparse rows of their indices."""
+    labels = tuple(classes.take(codes).tolist())
+    return np.fromiter(
+        (labels[start:end] for start, end in pairwise(indptr.tolist())), object, len(indptr) - 1
+    )
+
+
 def encode_labels(labels: Any, n_texts: int, allows_one_class: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, in the labels' own type, and each label's index among them."""
     if labels is None:
@@ -30,11 +39,8 @@ def encode_labels(labels: Any, n_texts: int, allows_one_class: bool = False) -> 
     if not values:
         raise ValueError("There are no training texts.")
     types = set(map(type, values))
-    if (
-        not types <= {str, int, bool}
-        or len(types) > 1
-        or (types == {str} and not all(map(str.strip, values)))
-    ):
+    are_plain = types in ({int}, {bool}) or (types == {str} and all(map(str.strip, values)))
+    if not are_plain:
         values = plain_labels(values, range(len(values)))
     classes = sorted(set(values))
     if len(classes) == 1 and not allows_one_class:

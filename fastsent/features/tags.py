@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 
 from .._batches import as_list
-from .labels import MOST_CLASSES, are_indicator_rows, label_array, plain_labels
+from .labels import MOST_CLASSES, are_indicator_rows, label_array, label_tuples, plain_labels
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -23,14 +23,20 @@ def as_labels(labels: Any) -> Any:
     return labels if labels is None or _is_matrix(labels) else as_list(labels, "labels")
 
 
-def encode_tags(labels: Any, n_texts: int) -> tuple[np.ndarray, csr_array]:
-    """The labels and booleans of shape (n_texts, n_labels). They are sorted, or a matrix's columns in order."""
+def encode_tags(labels: Any, n_texts: int, trained: np.ndarray | None = None) -> tuple[np.ndarray, csr_array]:
+    """The labels and booleans of shape (n_texts, n_labels). They are sorted, or a matrix's columns in order.
+
+    A matrix without names that has a column for each of the `trained` labels, as from `predict`, takes theirs.
+    """
     if labels is None:
         raise ValueError(
             "Training requires y to be passed, but the target y is None; give each text its labels."
         )
     labels = as_labels(labels)
-    classes, indicator = _from_matrix(labels) if _is_matrix(labels) else _from_collections(labels)
+    if not _is_matrix(labels):
+        _check_collections(labels)
+        labels = np.array(labels) if are_indicator_rows(labels) else labels
+    classes, indicator = _from_matrix(labels, trained) if _is_matrix(labels) else _from_collections(labels)
     if indicator.shape[0] != n_texts:
         raise ValueError(f"There are {n_texts:,} texts but labels for {indicator.shape[0]:,}.")
     if len(classes) > MOST_CLASSES:
@@ -51,16 +57,17 @@ def indicator_of(codes: list[list[int]], n_classes: int) -> csr_array:
 
 def tuples_of(indicator: csr_array, classes: np.ndarray) -> np.ndarray:
     """Each text's labels as a tuple, in an array of objects."""
-    labels, bounds = tuple(classes[indicator.indices].tolist()), indicator.indptr.tolist()
-    return np.fromiter(map(labels.__getitem__, map(slice, bounds, bounds[1:])), object, len(bounds) - 1)
+    return label_tuples(classes, indicator.indices, indicator.indptr)
 
 
 def _is_matrix(labels: Any) -> bool:
     return len(getattr(labels, "shape", ())) == 2
 
 
-def _from_matrix(matrix: Any) -> tuple[np.ndarray, csr_array]:
+def _from_matrix(matrix: Any, trained: np.ndarray | None) -> tuple[np.ndarray, csr_array]:
     names = list(getattr(matrix, "column_names", getattr(matrix, "columns", range(matrix.shape[1]))))
+    if trained is not None and names == list(range(len(trained))):
+        names = trained.tolist()
     values = matrix.tocsr().data if issparse(matrix) else (matrix := np.asarray(matrix))
     if not np.isin(values, (0, 1)).all():
         raise ValueError(
@@ -73,18 +80,18 @@ def _from_matrix(matrix: Any) -> tuple[np.ndarray, csr_array]:
     return label_array(names), indicator
 
 
-def _from_collections(labels: list[Any]) -> tuple[np.ndarray, csr_array]:
+def _check_collections(labels: list[Any]) -> None:
     for row, own in enumerate(labels):
         if not isinstance(own, _COLLECTIONS):
             raise TypeError(
                 f"labels[{row}] is {own!r}, but each text needs a list of labels, which may be empty."
             )
-    if are_indicator_rows(labels):
-        return _from_matrix(np.array(labels))
+
+
+def _from_collections(labels: list[Any]) -> tuple[np.ndarray, csr_array]:
     flat = [label for own in labels for label in own]
     rows = [row for row, own in enumerate(labels) for _ in own]
     classes = sorted(set(plain_labels(flat, rows)))
     code_of = {label: code for code, label in enumerate(classes)}
-    return label_array(classes), indicator_of(
-        [[code_of[label] for label in own] for own in labels], len(classes)
-    )
+    codes = [[code_of[label] for label in own] for own in labels]
+    return label_array(classes), indicator_of(codes, len(classes))

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from .._checks import whole
+from ..features.labels import label_tuples
 from .rating import class_values
 
 MOST_PASSES = 8  # for more of the best labels than this, sorting is quicker than a pass for each
@@ -44,9 +44,7 @@ class Answers:
         if not self.is_multi_label:
             return np.array([*self.classes.tolist(), None], object).take(self.codes)
         rows, codes = np.divmod(np.flatnonzero(self.codes), len(self.classes))
-        labels = tuple(self.classes.take(codes).tolist())
-        bounds = np.searchsorted(rows, np.arange(len(self.codes) + 1)).tolist()
-        return np.fromiter((labels[start:end] for start, end in pairwise(bounds)), object, len(self.codes))
+        return label_tuples(self.classes, codes, np.searchsorted(rows, np.arange(len(self.codes) + 1)))
 
     def top(self, k: int = 3) -> tuple[np.ndarray, np.ndarray]:
         """Each text's `k` most probable labels, and their probabilities."""

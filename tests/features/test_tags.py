@@ -27,6 +27,19 @@ def test_every_form_gives_the_same_indicator(labels, classes):
 
 
 @pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (MATRIX, ["x", "y", "z"]),
+        (csr_matrix(MATRIX), ["x", "y", "z"]),
+        (pd.DataFrame(MATRIX, columns=["z", "x", "y"]), ["z", "x", "y"]),
+        ([[0, 1], [2], []], [0, 1, 2]),
+    ],
+)
+def test_only_a_matrix_without_names_takes_the_trained_ones(labels, classes):
+    assert encode_tags(labels, 3, np.array(["x", "y", "z"], object))[0].tolist() == classes
+
+
+@pytest.mark.parametrize(
     ("labels", "message"),
     [
         ([["a"], "b", []], r"labels\[1\] is 'b'"),
