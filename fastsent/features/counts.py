@@ -53,16 +53,16 @@ def check_entries(n_entries: int) -> None:
 
 
 def likely_entries(texts: Texts, rows_of: Callable[[Batch], tuple[np.ndarray, ...]]) -> int:
-    """Ample for the default features: memory that is set aside and never touched costs nothing.
+    """How many entries to set memory aside for: one a character, since what is never touched costs nothing.
 
-    A huge corpus is judged by the `rows_of` a sample, so that one far past the limit is refused at once.
+    A huge corpus's are estimated from the `rows_of` a sample, so that one far past the limit is refused at once.
     """
     if not isinstance(texts, list):
         return 0
     lengths = lengths_of(texts)
     if (length := int(lengths.sum())) < MOST_ENTRIES // 8:
         return length
-    if lengths.max() > MAX_TEXT_LENGTH:  # it is refused, by its place, when its turn comes
+    if lengths.max() > MAX_TEXT_LENGTH:  # counting will refuse that text, and name its row
         return 0
     # Texts are drawn in proportion to their length, so each one's entries per character weigh the same.
     places = np.random.default_rng(0).integers(length, size=N_SAMPLED)

@@ -171,10 +171,13 @@ class Vectorizer(TransformerMixin, TextEstimator, auto_wrap_output_keys=None):  
             vocabulary, terms, values, normalises = None, None, options.values, options.normalize is not None
 
         def work(batch: Batch) -> tuple[np.ndarray, ...]:
-            lengths, *entries = extractor.run(count_rows, batch, vocabulary, False, self.n_features or 0)
-            counts = np.append(0, np.cumsum(lengths)), entries[0], entries[1]
-            rows = np.arange(batch.size)
-            (data, columns, indptr), _ = weigh_rows(*counts, rows, None, terms, VALUES[values], normalises)
+            lengths, columns, counts = extractor.run(
+                count_rows, batch, vocabulary, False, self.n_features or 0
+            )
+            indptr, rows = np.append(0, np.cumsum(lengths)), np.arange(batch.size)
+            (data, columns, indptr), _ = weigh_rows(
+                indptr, columns, counts, rows, None, terms, VALUES[values], normalises
+            )
             return np.diff(indptr), columns, data
 
         indptr, columns, data = join_rows(map_batches(work, X, self.n_jobs), likely_entries(X, work))

@@ -92,10 +92,8 @@ class Predictions:
         return pa.RecordBatch.from_arrays(list(self._columns(texts, n_jobs).values()), schema=self.schema)
 
     def added_to(self, batch: pa.RecordBatch, added: pa.RecordBatch) -> pa.RecordBatch:
-        names = batch.column_names
-        if clashing := set(names).intersection(
-            self.schema.names
-        ):  # JSON Lines can bring a new key at any time
+        # JSON Lines can bring a new key at any time.
+        if clashing := set(batch.column_names).intersection(self.schema.names):
             raise ValueError(f"only some records have the key {clashing.pop()!r}; rename or remove it")
         schema = pa.schema([*batch.schema, *self.schema], batch.schema.metadata)
         return pa.RecordBatch.from_arrays([*batch.columns, *added.columns], schema=schema)
@@ -144,7 +142,7 @@ class Predictions:
 
 
 def _names_apart(wanted: list[str], taken: Iterable[str], key: Callable[[str], str]) -> list[str]:
-    """A name that is taken gets a number, or "_new" where a number would look like a class's."""
+    """A name that is taken gets a number, as in `predicted_2`; or "_new", if `probability_2` could be a class's."""
     used, reserved, names = set(map(key, taken)), set(map(key, wanted)), []
     numbered = {stem for stem, _, ending in (name.rpartition("_") for name in wanted) if ending.isdecimal()}
     for name in wanted:

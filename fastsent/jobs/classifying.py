@@ -116,11 +116,12 @@ def classify_file(
     (1, 1)
     """
     began = time.perf_counter()
-    choose_format(destination, output_format)  # a wrong name is refused before a pipe is waited for
+    # A wrong format, output or request is refused before a pipe is waited for.
+    choose_format(destination, output_format)
     check_outputs([source, model], [destination], allow_stdout=True)
     model, n_threads = as_model(model), min(count_workers(n_jobs), MOST_THREADS)
     request = Request(probabilities, min_probability, top, rate)
-    Predictions(model, request)  # and so is a request that the model cannot meet
+    Predictions(model, request)
     summary = Summary(dict.fromkeys(model.classes.tolist(), 0))
     is_shown = os.fspath(destination) == "-" and sys.stdout.isatty()
     with TableReader(source, **options) as reader:

@@ -90,7 +90,7 @@ ENGLISH_NEGATIONS = """
     """.split()
 
 
-# Chosen by cross-validation on the texts that have each word. Niko, jedva, nedostaje and rarely did not help.
+# Chosen by cross-validation on the texts that have each word; `niko`, `jedva` and `rarely` did not help.
 FURTHER_SERBIAN_NEGATIONS = """
     bez nimalo nikad nikada nikako ništa nista nigde nigdje nijedan nijedna nijedno nikakav nikakva nikakvo
     nikakve nikakvog nikakvih

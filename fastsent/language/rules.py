@@ -18,6 +18,7 @@ MARKS = str.maketrans("^~", "\udcfa\udcfb")  # the bytes FA and FB, once encoded
 LONGEST_TABLE = 4_000_000
 LONGEST_ITEM = 40
 SETTINGS = ("shortest-stem", "shortest-word", "before-context", "needs-vowel")
+NOT_UTF8 = re.compile(r"[\0\ud800-\udfff]")  # the NULs of UTF-16, and what stands for undecodable bytes
 CONTEXT = re.compile(r"(?:\{([a-z]{1,26})\})?([^{}]*)")
 
 
@@ -83,13 +84,9 @@ class Rules:
         self.source = source
         if len(text) > LONGEST_TABLE:
             raise ValueError(f"{source} is longer than {LONGEST_TABLE:,} characters, a table's limit.")
-        try:
-            text.replace("\0", "\ud800").encode()  # UTF-16 is told by its NULs
-        except UnicodeEncodeError as error:
-            number = text.count("\n", 0, error.start) + 1
-            raise ValueError(
-                f"{source}, line {number}: this is not UTF-8 text; save the table as UTF-8."
-            ) from None
+        if stray := NOT_UTF8.search(text):
+            number = text.count("\n", 0, stray.start()) + 1
+            raise ValueError(f"{source}, line {number}: this is not UTF-8 text; save the table as UTF-8.")
         # A line multiplies its contexts by its endings, which must not make a small file a huge table.
         self.most_bytes = 500_000 + 4 * len(text)
         for number, items in _logical_lines(text):

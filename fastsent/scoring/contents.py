@@ -59,9 +59,7 @@ class Contents:
         check_table(self.table, n_scores)
         if self.evidence is not None:
             class_sizes, frequencies = self.evidence
-            if class_sizes.shape != (n_classes,) or not (
-                0 <= class_sizes.min() <= class_sizes.max() < 1 << 48
-            ):
+            if class_sizes.shape != (n_classes,) or class_sizes.min() < 0 or class_sizes.max() >= 1 << 48:
                 raise ValueError("its numbers of training texts do not fit its classes")
             if len(frequencies) != np.count_nonzero(self.table.low_keys):
                 raise ValueError("its frequencies do not fit its keys")

@@ -53,6 +53,7 @@ def _sentiments(labels: list[str]) -> list[float] | None:
 def sentiment_of(label: str) -> float | None:
     """-1, 0 or 1, or twice that after "very"; None if the label names no sentiment."""
     name, n_strong = re.subn(f"^{STRONG}", "", label.strip().lower())
-    return next(
-        (sign * (1 + n_strong) for names, sign in SENTIMENTS.items() if re.fullmatch(names, name)), None
-    )
+    for names, sign in SENTIMENTS.items():
+        if re.fullmatch(names, name):
+            return sign * (1 + n_strong)
+    return None

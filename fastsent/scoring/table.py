@@ -28,30 +28,36 @@ def build_table(keys: np.ndarray, norms: np.ndarray, weights: "np.ndarray | csr_
     """`weights` has a row for each key: its weight in each score, then the same for the second half."""
     from .._ext.perfect import place_keys
 
+    if not isinstance(weights, np.ndarray) and not 0 < 2 * weights.nnz < len(keys) * weights.shape[1]:
+        weights = weights.toarray()  # a listed weight takes two words, so a list would be no smaller
     n_buckets = 1 << (len(keys) // 5).bit_length()
     n_slots = len(keys) + len(keys) // 16 + 1
     while (placed := place_keys(keys, n_buckets, n_slots)) is None:
         n_slots += n_slots // 16 + 1
     pilots, slots = placed
-    n_columns = weights.shape[1]
     if isinstance(weights, np.ndarray):
         body, listed = weights.astype(np.float32).view(np.uint32), np.empty((0, 2), np.uint32)
-    elif not 0 < 2 * weights.nnz < len(keys) * n_columns:
-        return build_table(keys, norms, weights.toarray())
     else:
-        weights.sort_indices()
-        n_second_half = np.diff(np.append(0, np.cumsum(weights.indices >= n_columns // 2))[weights.indptr])
-        body = np.column_stack(
-            [weights.indptr[:-1], np.diff(weights.indptr) - n_second_half | n_second_half << 16]
-        )
-        scores = (weights.indices % (n_columns // 2)).astype(np.uint32)
-        listed = np.column_stack([scores, weights.data.astype(np.float32).view(np.uint32)])
+        body, listed = _as_list(weights)
     rows = aligned_bytes(4 * n_slots * (2 + body.shape[1])).view(np.uint32).reshape(n_slots, -1)
     tags = (keys >> np.uint64(32)).astype(np.uint32)
     rows[slots] = np.column_stack([tags, norms.astype(np.float32).view(np.uint32), body.astype(np.uint32)])
     low_keys = np.zeros(n_slots, np.uint32)
     low_keys[slots] = keys.astype(np.uint32)
     return Table(pilots, rows, listed, low_keys)
+
+
+def _as_list(weights: "csr_array") -> tuple[np.ndarray, np.ndarray]:
+    """Each row's start and its two lengths, which share a word; and the list of (score, weight) that they index."""
+    n_scores = weights.shape[1] // 2
+    weights.sort_indices()
+    n_second_half = np.diff(np.append(0, np.cumsum(weights.indices >= n_scores))[weights.indptr])
+    n_whole = np.diff(weights.indptr) - n_second_half
+    scores = (weights.indices % n_scores).astype(np.uint32)
+    return (
+        np.column_stack([weights.indptr[:-1], n_whole | n_second_half << 16]),
+        np.column_stack([scores, weights.data.astype(np.float32).view(np.uint32)]),
+    )
 
 
 def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "np.ndarray | csr_array"]:
@@ -80,9 +86,10 @@ def unpack_table(table: Table, n_scores: int) -> tuple[np.ndarray, np.ndarray, "
 
 
 def sieve_of(table: Table) -> np.ndarray:
-    """Bits, a power of two of them, that are set at the top bits of the table's n-grams' keys.
+    """A bit array, indexed by a key's top bits, that is set for each n-gram in the table.
 
-    Most n-grams of a text are not in the table. This tells so of nearly all of them, and fits a processor's cache.
+    Most n-grams of a text are not in the table. The sieve stops nearly all of those, and fits a processor's cache.
+    A table from format 1 does not say which keys are n-grams, so all of its keys pass.
     """
     tags = table.rows[:, 0]
     if len(table.low_keys):
@@ -90,7 +97,7 @@ def sieve_of(table: Table) -> np.ndarray:
         tags = tags[np.flatnonzero((kinds > WORD) & (kinds <= LONGEST_NGRAM))]
     n_top_bits = min(32, (64 + SIEVE_BITS * len(tags)).bit_length())
     is_set = np.zeros(1 << n_top_bits, bool)
-    is_set[tags >> 32 - n_top_bits] = True
+    is_set[tags >> (32 - n_top_bits)] = True
     return np.packbits(is_set, bitorder="little").view(np.uint32)
 
 
