@@ -5,7 +5,8 @@ handles, HTML and an opening "RT". Two texts are copies if
 
 1. they have the same words; or
 2. one is the other with words added at one end: a few to a sentence, or a signature to any text; or
-3. both are long, and most of their pairs of neighbouring words are the same.
+3. both are long, and most of their pairs of neighbouring words are the same; of the shorter one's alone, if
+   they open alike, as a text and its excerpt do.
 
 Copies of copies are copies, except where the second or third rule would join a large share of the corpus:
 those are different texts written on one template.
@@ -28,6 +29,7 @@ SIGNATURE_SHARE, SIGNATURE_USES = 0.002, 3  # the same words, added to so many s
 MOST_ADDITIONS = 8  # a text that more texts than this begin or end with is a stock phrase
 SHORTEST_EDITED = 8  # words
 LEAST_SHARED_PAIRS = 0.75  # as a share of the two texts' mean number
+LEAST_EXCERPTED_PAIRS = 0.85  # as a share of an excerpt's words, which may end in half a word or "Read more"
 N_NEIGHBOURS = 2  # of the texts that share a phrase with it, each is compared with this many
 TEMPLATE_SHARE, SMALLEST_TEMPLATE = 0.05, 9  # of the distinct texts
 
@@ -46,6 +48,10 @@ class Sketches(NamedTuple):
 
     def lengths(self, rows: np.ndarray) -> np.ndarray:
         return self.starts[rows + 1] - self.starts[rows]
+
+    def openings(self, rows: np.ndarray) -> np.ndarray:
+        """A hash of each long text's first seven words. The first key's last byte is the eighth."""
+        return self.sort_keys[0, rows] >> np.uint64(8)
 
 
 def sketch(texts: Texts) -> Sketches:
@@ -127,7 +133,10 @@ def _link_edits(sketches: Sketches, rows: np.ndarray) -> Links:
     pairs = np.sort(np.concatenate(candidates))  # np.unique would hash them, at many times the cost
     first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) != 0], max(1, len(rows)))
     needed = LEAST_SHARED_PAIRS * ((lengths[first] + lengths[second]) / 2 + 1)
-    is_possible = np.minimum(lengths[first], lengths[second]) + 1 >= needed
+    shorter = np.minimum(lengths[first], lengths[second])
+    open_alike = sketches.openings(rows[first]) == sketches.openings(rows[second])
+    needed = np.where(open_alike, np.minimum(needed, LEAST_EXCERPTED_PAIRS * shorter), needed)
+    is_possible = shorter + 1 >= needed
     first, second, needed = first[is_possible], second[is_possible], needed[is_possible]
     is_copy = count_shared_pairs(sketches.starts, sketches.words, rows[first], rows[second]) >= needed
     return first[is_copy], second[is_copy]

@@ -66,6 +66,17 @@ def test_a_small_edit_to_a_long_text_makes_a_copy(copy_of):
     assert groups_of(texts + list(map(copy_of, texts, range(200)))) == [*range(200)] * 2
 
 
+@pytest.mark.parametrize("end", ["…", "... https://t.co/x", ""])
+def test_a_text_that_was_cut_short_is_a_copy(end):
+    texts = sentences(200, 30, 300)
+    assert groups_of(texts + [text[:77] + end for text in texts]) == [*range(200)] * 2
+
+
+def test_texts_that_only_open_alike_are_distinct():
+    (opening,), endings = sentences(1, 8, 8), [*sentences(1, 4, 4, seed=1), *sentences(1, 40, 40, seed=2)]
+    assert groups_of([f"{opening} {ending}" for ending in endings]) == [0, 1]
+
+
 def test_short_texts_that_differ_in_a_word_are_distinct():
     texts = [
         "good",
