@@ -18,7 +18,7 @@ class _Codec(NamedTuple):
 
 CODECS = {
     ".gz": _Codec("gzip", rb"\x1f\x8b"),
-    ".zst": _Codec("zstd", rb"\x28\xb5\x2f\xfd"),
+    ".zst": _Codec("zstd", rb"\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18"),  # pzstd opens with a frame to skip
     ".bz2": _Codec("bz2", rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
     ".lz4": _Codec("lz4", rb"\x04\x22\x4d\x18"),
 }

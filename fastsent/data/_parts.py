@@ -15,6 +15,7 @@ from .formats.folder import files_in
 from .formats.registry import ENDINGS, FORMATS
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_PART_NAME = re.compile(r"part-([mr]-)?\d{5}\b.*|\d{6}_\d+")  # as Spark, Hadoop and Hive number them
 
 
 class Part(NamedTuple):
@@ -34,9 +35,11 @@ def _typed(values: list[str | None]) -> pa.Array:
 
 
 def _is_part(path: tuple[str, ...]) -> bool:
-    """Other subfolders than partitions are classes, whose files are texts."""
+    """Whether a file holds many records. In a subfolder that is no partition, it may be one text of a class."""
     format = FORMATS.get(ENDINGS.get(ending(path[-1]), ""))
-    return format is not None and (format.is_exact or all("=" in folder for folder in path[:-1]))
+    if format and format.is_exact:
+        return True
+    return bool(format or _PART_NAME.fullmatch(path[-1])) and all("=" in folder for folder in path[:-1])
 
 
 def _partitions(path: tuple[str, ...]) -> dict[str, str | None]:

@@ -1,12 +1,13 @@
 import datetime
 import gzip
+import json
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fastsent.data import TableReader, read_labelled, read_table, text_column
+from fastsent.data import TableReader, read_labelled, read_table, text_column, write_table
 
 TEXTS, LABELS = ["Odličan film, đak's izbor", "лош филм", "great movie"], ["pos", "neg", "pos"]
 CONTENTS = {
@@ -114,7 +115,7 @@ def test_utf16_is_read_when_named(save, block_size):
         ("a.jsonl", b'{"text": "a"}\n{"text": "\xe8"}', "line 2 is not valid utf-8"),
         ("a.jsonl", "", "no records"),
         ("a.txt", "[]\n", "no records"),
-        ("a.txt", '["good", "bad"]', "where a JSON object should be"),
+        ("a.txt", '["good", "pos"]\n["bad", "neg"]', "line 2 .* where a JSON object should be"),
         ("a.csv", "\n", "empty"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'a','b'\n", "line 4 has 2 values"),
         ("a.arff", "@relation r\n@attribute t string\n@data\n'open\n", "line 4 has a quote"),
@@ -295,6 +296,35 @@ def test_cr_ends_lines_where_it_is_the_usual_line_end(save, block_size, content,
 def test_a_json_array_is_known_in_a_pipe(pipe, block_size, gap):
     pipe(f'[{gap}{{{gap}"text": "good"}},{gap}{{"text": "bad"}}{gap}]'.encode())
     assert read_table("-").to_pydict() == {"text": ["good", "bad"]}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("first", ["good", None])
+def test_a_json_array_of_strings_is_a_list_of_texts(pipe, block_size, indent, first):
+    texts = [first, None, 'a "null", [or] {so}\\', "лош\nфилм", ""]
+    pipe(json.dumps(texts, indent=indent).encode())
+    assert read_table("-").to_pydict() == {"text": texts}
+
+
+def test_json_may_open_with_an_empty_object(save):
+    assert read_table(save("a", '[{}, {"text": "good"}]')).to_pydict() == {"text": [None, "good"]}
+
+
+def test_a_frame_that_zstd_skips_may_come_first(save):
+    packed = b"P*M\x18\x04\0\0\0\0\0\0\0" + pa.compress(b"good\n", "zstd", asbytes=True)
+    assert read_table(save("a.txt.zst", packed)).to_pydict() == {"text": ["good"]}
+
+
+@pytest.mark.parametrize("name", ["part-0000{}-5f-c000.txt", "part-0000{}", "00000{}_0"])
+def test_numbered_parts_hold_a_text_a_line(save, name):
+    paths = [save(f"t/{name.format(number)}", "good\nbad\n") for number in range(2)]
+    assert read_table(paths[0].parent).to_pydict() == {"text": ["good", "bad"] * 2}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_one_column_may_hold_a_text_that_looks_like_a_table(tmp_path, name):
+    write_table(table := {"text": ["1\t2\n3\t4\n5\t6\n7\t8"]}, tmp_path / name)
+    assert read_table(tmp_path / name).to_pydict() == table
 
 
 def test_an_array_on_one_line_may_be_longer_than_a_record(save, block_size, monkeypatch):

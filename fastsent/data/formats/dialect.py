@@ -137,7 +137,8 @@ def _fit(lines: list[str], dialect: Dialect, options: ReadOptions) -> _Fit:
 def _best_fit(lines: list[str], options: ReadOptions) -> _Fit:
     present = [mark for mark in SEPARATORS if any(mark in line for line in lines[:2000])] or [","]
     dialects = list(map(Dialect, present))
-    if "\t" in present:
+    # Tabs that occur only within quoted cells, under a first row, are part of the texts.
+    if "\t" in present and (len(rows := Dialect("\t").rows(lines)) == 1 or max(map(len, rows)) > 1):
         dialects.append(Dialect("\t", quoted=False))
     return max((_fit(lines, dialect, options) for dialect in dialects), key=lambda fit: fit[:2])
 

@@ -13,7 +13,7 @@ from .._source import BLOCK_BYTES, RECORD_LIMIT, Source, decoding
 from .registry import ENDINGS
 
 _LEFT_BY_TOOLS = re.compile(
-    r"(\.|~\$|_started_|_committed_).*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
+    r"(\.|~\$|_started_|_committed_).*|.*_\$folder\$|thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
     r"|_(SUCCESS|temporary|logs|delta_log|(common_|spark_)?metadata)",
     re.IGNORECASE,
 )

@@ -1,7 +1,8 @@
-"""JSON Lines, which has one object a line. An array of objects is read too."""
+"""JSON Lines, which has one object a line. An array is read too, and a bare string is a text."""
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,29 +10,56 @@ import pyarrow.compute as pc
 from .._arrays import bytes_of, encode_json, strings
 from .._casting import as_json
 from .._objects import Objects, check_keys, find_objects, type_for_kinds
-from .._source import Source
+from .._source import Source, check_record_size
 from ..columns import VERBATIM
 from .registry import Target
 
 _MOST_CELLS = 1 << 20  # in one batch; objects that each have few of many keys would make far more
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_OPENING = (
-    (
-        rf'\s*(?:\[\s*)?\{{\s*{_STRING}\s*:\s*[-\d"\[{{tfnNI]'
-        rf'|\s*\[\s*(?:\]\s*$|\[\s*[-\d"]|{_STRING}\s*(?:,\s*"|\]\s*$))'  # arrays that hold no objects are refused
-    ).encode()
+_OPEN_STRING = rb'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+'
+_BARE = _OPEN_STRING + rb'"|null'
+_BARE_RUN = rb"(?:[\s,\[]|%b)*+" % _BARE
+_UNFINISHED = rb"%b\\?|n?u?l?" % _OPEN_STRING
+_OPENING = b"|".join(
+    [
+        rb'(?:\[\s*)?(?:\{\s*\}[\s,]*)*\{\s*%b"\s*:\s*[-\d"\[{tfnNI]' % _OPEN_STRING,  # objects
+        rb'\[\s*(?:\]\s*$|(?:%b)\s*(?:,\s*(?:"|null)|\]\s*$))' % _BARE,  # an array of texts
+        rb'\[\s*\[\s*[-\d"]',  # an array of arrays, which is refused and not taken for lines of text
+    ]
 )
-_UNDECIDED = rb"\s*(?:\[\s*(?:\{\s*)?|\{\s*)"
+_UNDECIDED = rb"\s*(?:\[%b|(?:\[\s*)?\{\s*)" % _BARE_RUN
+_OPENING_BYTES = 1 << 16
 
 
 def starts(source: Source) -> bool:
-    """Whether an object opens the input, by itself or in an array. Its line may be of any length."""
+    """Whether an object or an array opens the input. Its line may be of any length."""
     start = b""
     for chunk in source.peek():
-        start += chunk[:4096]
-        if len(start) >= 4096 or (b"\n" in chunk and not re.fullmatch(_UNDECIDED, start)):
+        start += chunk[:_OPENING_BYTES]
+        if len(start) >= _OPENING_BYTES or (b"\n" in chunk and not re.fullmatch(_UNDECIDED, start)):
             break
-    return start.lstrip().startswith((b"{", b"[")) and bool(re.match(_OPENING, start))
+    return bool(re.match(_OPENING, start.lstrip()))
+
+
+def _as_objects(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Give each bare string the key "text", up to the first object or the end of the first array.
+
+    The strings of a second array are left to be refused: `["good", "pos"]` on each line is no list of texts.
+    """
+    rest, line = b"", 1
+    for chunk in chunks:
+        data = rest + chunk
+        run = cast(re.Match[bytes], re.match(_BARE_RUN, data))[0]
+        yield re.sub(_BARE, rb'{"text": \g<0>}', run)
+        rest, line = data[len(run) :], line + run.count(b"\n")
+        if not re.fullmatch(_UNFINISHED, rest):
+            break
+        check_record_size(len(rest), line)
+    yield rest
+    yield from chunks
+
+
+def _records(chunks: Iterator[bytes]) -> Iterator[Objects]:
+    return find_objects(_as_objects(chunks))
 
 
 def _batches(objects: Objects, kinds: dict[str, int], verbatim: bool) -> Iterator[pa.RecordBatch]:
@@ -48,16 +76,16 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
     """Any object may bring a new key or type, so a first pass settles the columns."""
     passes = source.passes()
     kinds: dict[str, int] = {}
-    for objects in find_objects(next(passes)):
+    for objects in _records(next(passes)):
         source.progress = source.progress and 0.0
         kinds |= {key: kinds.get(key, 0) | found for key, found in objects.kinds().items()}
         check_keys(len(kinds))
-    for objects in find_objects(next(passes)) if kinds else ():
+    for objects in _records(next(passes)) if kinds else ():
         yield from _batches(objects, kinds, source.options.verbatim)
 
 
 def read_first(source: Source) -> pa.RecordBatch | None:
-    objects = next(find_objects(source.peek()), None)
+    objects = next(_records(source.peek()), None)
     if objects is None:
         return None
     check_keys(len(kinds := objects.kinds(first := slice(1))))
@@ -66,7 +94,7 @@ def read_first(source: Source) -> pa.RecordBatch | None:
 
 
 def read_through(source: Source) -> Iterator[pa.RecordBatch]:
-    for objects in find_objects(source.chunks()):
+    for objects in _records(source.chunks()):
         yield from _batches(objects, objects.kinds(), verbatim=True)
 
 
