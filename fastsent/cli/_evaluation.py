@@ -20,7 +20,7 @@ from ..data import (
     read_labelled,
 )
 from ._classifier import loaded, setting_of
-from ._options import input_options
+from ._options import Once, input_options
 
 _OUTER_COMMA = r",(?![^(\[]*[)\]])"
 
@@ -55,7 +55,9 @@ def add_protocol(parser: argparse.ArgumentParser, folds: int, repeats: int) -> A
         metavar="NAME=A,B",
         help="values to choose from, such as C=0.1,1,10, or 'paper' for its 280 settings; may be repeated",
     )
-    group.add_argument("--group", metavar="COLUMN", help="keep texts that agree in this column in one fold")
+    group.add_argument(
+        "--group", action=Once, metavar="COLUMN", help="keep texts that agree in this column in one fold"
+    )
     group.add_argument(
         "--split-duplicates",
         "--no-group-duplicates",

@@ -9,11 +9,20 @@ from ..data import READ_FORMATS, WRITE_FORMATS
 _INPUT_OPTIONS = "text label label_map label_separator multilabel where format encoding header sheet".split()
 
 
-class _Joined(argparse.Action):
+class Joined(argparse.Action):
     """A list with commas, which grows when its flag is repeated."""
 
     def __call__(self, _: Any, args: argparse.Namespace, value: Any, flag: str | None = None) -> None:
         setattr(args, self.dest, ",".join(filter(None, [getattr(args, self.dest), value])))
+
+
+class Once(argparse.Action):
+    """For a flag that a user may repeat to mean "both", where argparse would keep only the last."""
+
+    def __call__(self, parser: Any, args: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+        if getattr(args, self.dest) not in (None, value):
+            parser.error(f"{flag} takes one {str(self.metavar).lower()}, but is given twice")
+        setattr(args, self.dest, value)
 
 
 def add_input(
@@ -52,7 +61,7 @@ def add_input(
         parser._negative_number_matcher = re.compile(r"-\.?\d")
         group.add_argument(
             "--label-map",
-            action=_Joined,
+            action=Joined,
             metavar="A=B,...",
             help="labels or ranges of ratings to classes, as in 1..2=negative,3=,4..5=positive (3 is left out)",
         )
@@ -75,7 +84,7 @@ def add_input(
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument("--sheet", action=Once, metavar="NAME", help="the sheet of a workbook")
 
 
 def input_options(args: argparse.Namespace) -> dict[str, Any]:

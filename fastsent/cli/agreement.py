@@ -17,9 +17,10 @@ import fastsent
 
 from .._display import first_few
 from ..corpus.annotators import annotator_groups
-from ..data import TableReader, clean_labels, column_values, find_column, rows_where, say_columns
+from ..data import TableReader, find_column, rows_where, say_columns
 from ..data._arrays import from_numpy
-from ._options import add_input, input_options
+from ..data.labelled import single_labels
+from ._options import Joined, add_input, input_options
 
 _MISSING = "NA,N/A,#N/A,NaN,null"
 
@@ -28,13 +29,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_input(parser, text=False, label=False, mapping=True)
     parser.add_argument(
         "--annotators",
-        action="append",
+        action=Joined,
         metavar="A,B",
         help="their columns, by name or number (default: those that share labels)",
     )
     parser.add_argument(
         "--missing",
-        default=_MISSING,
+        action=Joined,
         metavar="A,B",
         help=f"cells that stand for no label (default: {_MISSING})",
     )
@@ -53,19 +54,19 @@ def _found_annotators(table: pa.Table, missing: list[str]) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    missing = args.missing.split(",")
+    missing = (_MISSING if args.missing is None else args.missing).split(",")
     with TableReader(args.input, tabular=True, **input_options(args)) as reader:
         table = reader.read()
     with reader.naming_errors():
         if args.where:
             table = table.filter(from_numpy(rows_where(table, args.where)))
         if args.annotators:
-            columns = [column.strip() for listing in args.annotators for column in listing.split(",")]
+            columns = map(str.strip, args.annotators.split(","))
             names = [find_column(table, column, "annotators") for column in columns]
         else:
             names = _found_annotators(table, missing)
     say_columns(reader.name, labels=names)
-    labels = {name: clean_labels(column_values(table, name)) for name in names}
+    labels = {name: single_labels(table, name) for name in names}
     print(fastsent.agreement(labels, missing=missing, label_map=args.label_map, confidence=args.confidence))
     if others := [
         other for other in table.column_names if not any(f"{n}.".startswith(f"{other}.") for n in names)

@@ -32,7 +32,8 @@ from ..data import (
     write_tables,
 )
 from ..data._arrays import from_numpy, strings
-from ._options import add_input, add_output, input_options
+from ..data.labelled import single_labels
+from ._options import Joined, Once, add_input, add_output, input_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("balancing")
     for name, usual in (("source", "source, site or website"), ("score", "score, rating or stars")):
         group.add_argument(
-            f"--{name}", metavar="COLUMN", help=f"a name or number (default: one named {usual})"
+            f"--{name}", action=Once, metavar="COLUMN", help=f"a name or number (default: one named {usual})"
         )
         group.add_argument(
             f"--no-{name}", dest=name, action="store_false", default=None, help=f"take no account of {name}s"
@@ -54,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="[SOURCE=]TOP",
         help="5 or 10: the top of all ratings, or of one source's (repeat it; other sources use 10)",
     )
-    group.add_argument("--classes", metavar="A,B", help="the classes to keep (default: all)")
+    group.add_argument("--classes", action=Joined, metavar="A,B", help="the classes to keep (default: all)")
     group.add_argument("--method", choices=("paired", "random"), default="paired", help="default: paired")
     group.add_argument("--seed", type=int, default=0, help="for --method random (default: 0)")
     group.add_argument("--unpaired", metavar="FILE", help="write the texts that found no partner here")
@@ -80,13 +81,12 @@ def run(args: argparse.Namespace) -> None:
     options = input_options(args) | {"verbatim": any(FORMATS[name].read_through for name in outputs.values())}
     found = read_collection(args.input, source=args.source, score=args.score, **options)
     table = found.table
-    labels, sources, scores = (
-        clean_labels(column_values(table, name)) if name else None
-        for name in (found.label, found.source, found.score)
+    sources, scores = (
+        clean_labels(column_values(table, name)) if name else None for name in (found.source, found.score)
     )
     result = fastsent.balance(
         joined_texts(table, found.texts),
-        labels,
+        single_labels(table, found.label) if found.label else None,
         sources=sources,
         scores=scores,
         scale=scales or scale,

@@ -17,6 +17,11 @@ from .collection import SOURCE_NAMES
 
 _OTHER_NAMES = KNOWN_NAMES.union(SOURCE_NAMES).difference(*LABEL_NAMES)
 _NOTES_NAME = re.compile(r"(notes?|remarks?|comments?|napomen[ae]|komentari?|напомен[ае]|коментари?)\d*$")
+# These use the annotators' labels, or numbers like them, without being anyone's own opinion.
+_DERIVED_NAME = re.compile(
+    r"(gold|majority|final|consensus|adjudicated)(label|vote)?|.*conf(idence)?\d*|batch|round"
+)
+_PERSON_NAME = re.compile(r"(annotator|rater|coder|worker)(id)?")
 _PLACEHOLDERS = {"-", "--", "–", "—", "?", "/", ".", "na", "n/a", "none", "null"}
 _SAMPLE_ROWS = 10_000
 
@@ -53,7 +58,21 @@ def _sharing_labels(columns: dict[str, Any], absent: set[str]) -> list[list[str]
             apart = [group for group in groups if all(counts.keys().isdisjoint(uses[n]) for n in group)]
             joined = {name}.union(*(group for group in groups if group not in apart))
             groups = [*apart, [column for column in uses if column in joined]]
-    return [group for group in groups if len(group) > 1]
+    groups = [group for group in groups if len(group) > 1]
+    for group in groups:
+        _check_names(group)
+    return groups
+
+
+def _check_names(group: list[str]) -> None:
+    keys = {name_key(name): name for name in group}
+    advice = f"name the annotators with {argument('annotators')}"
+    if len(group) > 2 and (derived := list(filter(_DERIVED_NAME.fullmatch, keys))):
+        raise ValueError(f"by its name, column {keys[derived[0]]!r} may not be an annotator's; {advice}")
+    if any(map(_PERSON_NAME.fullmatch, keys)) and not LABEL_NAMES[0].isdisjoint(keys):
+        raise ValueError(
+            f"it seems to have a row for each label given; make a column for each annotator, or {advice}"
+        )
 
 
 def _may_label(name: str, type_: pa.DataType) -> bool:

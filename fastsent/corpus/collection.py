@@ -14,12 +14,11 @@ from ..data import (
     label_column,
     rows_where,
     say_columns,
-    text_columns,
 )
 from ..data._arrays import from_numpy, is_bytes, is_nested, is_text, strings
 from ..data._source import Paths, listed
 from ..data.columns import LABEL_NAMES, name_key, own_names
-from ..data.texts import check_texts
+from ..data.labelled import refuse_rejected
 from .ratings import parse_rating
 
 SOURCE_NAMES = frozenset(
@@ -66,25 +65,21 @@ def read_collection(
     with TableReader(path, **{**options, "tabular": True}) as reader:
         table = reader.read()
     with reader.naming_errors():
-        if not len(table):
-            raise ValueError("there are no records in it")
         if reader.format == "folder":
             table = _by_site_and_score(table)
-        if len(own_names(table)) == 1 and not is_nested(table.column(0).type):
+        if len(table) and len(own_names(table)) == 1 and not is_nested(table.column(0).type):
             raise ValueError("it has one column, but texts and their labels or scores are needed")
-        texts = text_columns(table, reader.options.text)
+        texts = reader.find_texts(table)
         for name in texts:
             if not is_text(type_ := column_values(table, name).type) and not is_bytes(type_):
                 raise ValueError(f"column {name!r} does not hold texts; name another with {argument('text')}")
-        if not reader.checks_utf8:
-            check_texts(table, texts, reader.place)
         label, *further = listed(reader.options.label) or [None]
         if further:
             raise ValueError(f"{argument('label')} can name only one column here")
         roles = _find_roles(table, texts, {"label": label, "source": source, "score": score})
         if reader.options.label_map and "label" not in roles:
             roles["label"] = roles.pop("score")
-        reader.require(texts)
+        refuse_rejected(table, list(roles.values()), reader.options)
         if reader.options.where:
             table = table.filter(from_numpy(rows_where(table, reader.options.where)))
     say_columns(reader.name, text=texts, **roles)

@@ -164,7 +164,7 @@ def unpacked_size(batch: pa.RecordBatch) -> int:
     """A batch's bytes, with a dictionary's entries counted wherever they are used."""
     size = 0
     for column in batch.columns:
-        if pa.types.is_dictionary(column.type) and is_text(column.type):
+        if pa.types.is_dictionary(column.type) and (is_text(column.type) or is_bytes(column.type)):
             size += pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
         else:
             size += column.nbytes

@@ -13,8 +13,9 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 def _period_frequency(field: pa.Field) -> str | None:
     """Arrow knows the type once pandas has been used, and before that keeps its name as metadata."""
-    if getattr(field.type, "extension_name", None) == "pandas.period":
-        return field.type.freq
+    type_ = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+    if getattr(type_, "extension_name", None) == "pandas.period":
+        return type_.freq
     metadata = field.metadata or {}
     if metadata.get(b"ARROW:extension:name") == b"pandas.period":
         return json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
@@ -37,6 +38,14 @@ def as_shown(field: pa.Field, column: Any) -> Any:
 def row_numbers(schema: pa.Schema) -> list[str]:
     """The columns that hold only a frame's row numbers from before it was sorted or filtered."""
     return [f.name for f in schema if _UNNAMED_INDEX.fullmatch(f.name) and pa.types.is_integer(f.type)]
+
+
+def with_plain_names(schema: pa.Schema) -> pa.Schema:
+    """If a frame's columns were numbered, pandas would read the name of an added one as a number, and fail."""
+    frame = schema.pandas_metadata
+    if not frame or {column.get("field_name") for column in frame["columns"]}.issuperset(schema.names):
+        return schema
+    return schema.with_metadata({**schema.metadata, b"pandas": json.dumps(frame | {"column_indexes": []})})
 
 
 def without_pandas(batch: pa.RecordBatch) -> pa.RecordBatch:

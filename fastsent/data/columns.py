@@ -39,6 +39,8 @@ _LABEL_LAST_WORDS = _names("label labels sentiment polarity intent oznaka polari
 OTHER_NAMES = _names("""id index date time timestamp user author url file split predicted probability datum
     autor korisnik датум аутор корисник""")
 ANY_TEXT_NAME = frozenset().union(*TEXT_NAMES)
+_ANSWER_LAST_WORDS = _names("answer response reply odgovor одговор")
+_PERSON_LAST_WORDS = _names("name username user author ime korisnik autor име корисник аутор")
 _NOT_TEXT_NAMES = OTHER_NAMES.union(*LABEL_NAMES)
 KNOWN_NAMES = ANY_TEXT_NAME | _NOT_TEXT_NAMES
 
@@ -51,8 +53,13 @@ _TWO_WORDS = re.compile(r"[^\W\d_]\S*+\s.*?[^\W\d_]", re.DOTALL)
 _FLAGS = _names("0 1 0.0 1.0 true false True False TRUE FALSE")
 _DATE_WORDS = _names("""jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july
 august september october november december januar februar mart maj avgust septembar oktobar novembar decembar
+januara februara marta aprila maja juna jula avgusta septembra oktobra novembra decembra јануар фебруар март април
+мај јун јул август септембар октобар новембар децембар јануара фебруара марта априла маја јуна јула августа
+септембра октобра новембра децембра године у ago second seconds minute minutes hour hours day days week weeks
+month months year years
 mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday
 st nd rd th at u am pm t z utc gmt est edt cst cdt mst mdt pst pdt bst cet cest ist godine""")
+_ZONE = re.compile(r"(?<=:\d\d) [A-Z]{3,4}\b|\([A-Za-z ]+ Time\)")
 
 
 def tidy(cell: str) -> str:
@@ -84,9 +91,9 @@ def has_letters(cell: str) -> bool:
 
 def is_date(cell: str) -> bool:
     """Whether a cell holds digits, and no words but those of dates and times."""
-    if len(cell) > 60 or not any(map(str.isdigit, cell)):
+    if len(cell) > 80 or not any(map(str.isdigit, cell)):
         return False
-    return _DATE_WORDS.issuperset(re.findall(r"[^\W\d_]+", cell.casefold()))
+    return _DATE_WORDS.issuperset(re.findall(r"[^\W\d_]+", _ZONE.sub("", cell).casefold()))
 
 
 def is_prose(cells: list[str]) -> bool:
@@ -173,12 +180,50 @@ def find_column(table: Records, column: str | int, name: str = "column") -> str:
     raise ValueError(f"{argument(name, column)} does not name one column: {_listing(table)}")
 
 
-def _may_be_prompt(name: str, varied: dict[str, list[str]]) -> bool:
-    """Whether a column with one value is in doubt. Only a usual name with nothing like answers beside it is not."""
-    others = [cells for other, cells in varied.items() if name_key(other) not in _NOT_TEXT_NAMES]
-    if _named([name], TEXT_NAMES[:1]):
-        return any(map(is_prose, others))
-    return not _named([name], TEXT_NAMES) or any(has_letters("".join(cells)) for cells in others)
+def _last_word(name: str) -> str:
+    return re.split(r"[\s_\-.]+|(?<=[a-z])(?=[A-Z])", name.strip())[-1].casefold()
+
+
+def _variety(cells: list[str]) -> int:
+    return len(set(map(str.strip, cells)))
+
+
+def _is_constant(cells: list[str]) -> bool:
+    return len(cells) > 1 and _variety(cells) == 1
+
+
+def _lists_texts(column: pa.Array | pa.ChunkedArray) -> bool:
+    """Whether a column holds lists of objects that have a text, as `{"reviews": [{"text": ...}]}` does."""
+    lists = [cell for cell in _cells(column) if cell.startswith("[")] if is_nested(column.type) else []
+    return any(_named(re.findall(r'"(\w+)"\s*:', cell[:2000]), TEXT_NAMES) for cell in lists)
+
+
+def _may_answer(prompt: str, name: str, cells: list[str]) -> bool:
+    """Any words may answer a "message". To put a column named "text" in doubt takes prose, or a telling name."""
+    if _named([prompt], TEXT_NAMES[:1]):
+        return is_prose(cells) or _last_word(name) in _ANSWER_LAST_WORDS
+    return has_letters("".join(cells))
+
+
+def _doubt(name: str, columns: dict[str, pa.Array], cells: dict[str, list[str]]) -> str | None:
+    """Why the likeliest column may not hold the texts, but a prompt or the name of whoever wrote them."""
+    own, is_named = cells.get(name, []), bool(_named([name], TEXT_NAMES))
+    others = {
+        other: found
+        for other, found in cells.items()
+        if other != name and name_key(other) not in _NOT_TEXT_NAMES and not _is_constant(found)
+    }
+    answers = [found for other, found in others.items() if _may_answer(name, other, found)]
+    if _is_constant(own) and (answers or not is_named):
+        return f"{name!r} has one value throughout"
+    if name in cells and any(is_prose(found) and _variety(found) > 10 * _variety(own) for found in answers):
+        return f"{name!r} has {'only a few different values' if own else 'no values'}"
+    if is_named:
+        return None
+    if _last_word(name) in _PERSON_LAST_WORDS:
+        return f"{name!r} seems to hold names"
+    lists = [other for other, column in columns.items() if _lists_texts(column)]
+    return f"{lists[0]!r} holds lists of texts, where each text needs a record of its own" if lists else None
 
 
 def _guess_text(table: Records) -> str:
@@ -189,9 +234,6 @@ def _guess_text(table: Records) -> str:
         return own_names(table)[0]
     columns = own | nested
     cells = {name: _cells(c) for name, c in columns.items() if is_text(c.type) or is_bytes(c.type)}
-    constant = [
-        name for name, found in cells.items() if len(found) > 1 and len(set(map(str.strip, found))) == 1
-    ]
     found = _named(own, TEXT_NAMES[:1])
     if not found:
         prose = [name for name in cells if is_prose(cells[name])]
@@ -199,12 +241,11 @@ def _guess_text(table: Records) -> str:
         candidates = prose or list(cells)
         found = _named([n for n in candidates if n in own], TEXT_NAMES) or _named(candidates, TEXT_NAMES)
         if not found and not _named(cells, TEXT_NAMES):
-            found = [name for name in prose if name not in constant] or prose
+            found = [name for name in prose if not _is_constant(cells[name])] or prose
     if len(found) != 1:
         raise _unclear(table, "text")
-    varied = {name: cells[name] for name in cells if name not in constant}
-    if found[0] in constant and _may_be_prompt(found[0], varied):
-        raise _unclear(table, "text", f", as {found[0]!r} has one value throughout")
+    if doubt := _doubt(found[0], columns, cells):
+        raise _unclear(table, "text", f", as {doubt}")
     return found[0]
 
 
@@ -256,10 +297,6 @@ def _spanned(table: Records, label: str | int) -> list[str]:
             )
             return names[first : last + 1]
     return [find_column(table, label, "label")]
-
-
-def _last_word(name: str) -> str:
-    return re.split(r"[\s_\-.]+|(?<=[a-z])(?=[A-Z])", name.strip())[-1].casefold()
 
 
 def label_columns(

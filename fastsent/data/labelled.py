@@ -1,5 +1,6 @@
 """Texts and their labels, for training and evaluation."""
 
+import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,14 +15,14 @@ from . import tags
 from ._arrays import from_numpy, is_nested
 from ._casting import as_text
 from ._source import Paths, ReadOptions, listed
-from .columns import find_column, label_columns, name_key, own_names, say_columns, text_columns, tidy
+from .columns import find_column, label_columns, name_key, own_names, say_columns, tidy
 from .formats.registry import FORMATS
 from .labels import as_number, clean_labels, in_usual_spelling, label_key, map_labels
 from .reader import TableReader
-from .texts import check_texts, column_values, joined_texts
+from .texts import column_values, joined_texts
 
 _FEWEST_AVERAGES = 6  # fewer numbers, such as 0, 0.25 ... 1, are classes
-_VERDICTS = frozenset({"accept", "reject", "ignore"})  # what Prodigy records of each label that it proposed
+_VERDICT = re.compile(r"accept(ed)?|(?P<against>reject(ed)?|ignored?|skip(ped)?)")  # as Prodigy records them
 
 
 @dataclass(frozen=True)
@@ -103,16 +104,18 @@ def rows_where(table: pa.Table, where: str | Sequence[str] | Mapping[str, Any] |
     return kept
 
 
-def _refuse_rejected(table: pa.Table, label_names: Sequence[str], options: ReadOptions) -> None:
+def refuse_rejected(table: pa.Table, label_names: Sequence[str], options: ReadOptions) -> None:
     """An annotation tool keeps the labels that its user turned down, and says so in another column."""
     chosen = [find_column(table, column, "where") for column, _ in _conditions(options.where or {})]
     for name in own_names(table):
         if name_key(name) == "answer" and name not in (*label_names, *chosen):
             answers = {label_key(cell) for cell in as_text(table[name]).unique().to_pylist() if cell}
-            if answers <= _VERDICTS and answers - {"accept"}:
+            verdicts = list(filter(None, map(_VERDICT.fullmatch, answers)))
+            if 2 * len(verdicts) > len(answers) and any(verdict["against"] for verdict in verdicts):
+                accept = "accepted" if "accepted" in answers else "accept"
                 raise ValueError(
                     f"column {name!r} says that some labels were rejected or ignored; learn from the accepted "
-                    f"ones with {argument('where', f'{name}=accept')}, or learn the verdicts with "
+                    f"ones with {argument('where', f'{name}={accept}')}, or learn the verdicts with "
                     + argument("label", name)
                 )
 
@@ -121,7 +124,8 @@ def _refuse_averages(labels: Sequence[Any], column: str) -> None:
     """Ratings in whole or half stars can be classes, but their averages cannot."""
     distinct = set(labels)
     numbers = [number for number in map(as_number, distinct) if number is not None]
-    if len(numbers) == len(distinct) >= _FEWEST_AVERAGES and any(2 * number % 1 for number in numbers):
+    are_ratings = len(numbers) >= max(_FEWEST_AVERAGES, 0.8 * len(distinct))  # the rest may be such as "N/A"
+    if are_ratings and any(2 * number % 1 for number in numbers):
         lowest, highest = min(numbers), max(numbers)
         middle = f"{(lowest + highest) / 2:g}"
         raise ValueError(
@@ -154,6 +158,30 @@ def _tags(table: pa.Table, names: Sequence[str], separator: str | None) -> list[
     are_numbers = {type(tag) for tag in flat} in ({int}, {float}, {bool})
     usual = iter(flat if are_numbers else in_usual_spelling(flat))
     return [[tag for tag in dict.fromkeys(islice(usual, len(each))) if tag is not None] for each in found]
+
+
+def single_labels(table: pa.Table, name: str) -> list[Any]:
+    """Each record's one label or None, which may be written as a list of one or as an object of 0 and 1."""
+    found = _tags(table, [name], None)
+    if found is None:
+        return clean_labels(column_values(table, name))
+    if any(each[1:] for each in found):
+        raise ValueError(f"column {name!r} gives a text several labels, but it can have only one here")
+    return [each[0] if each else None for each in found]
+
+
+def _separator(table: pa.Table, name: str, reader: TableReader) -> str | None:
+    """What stands between a cell's labels: the mark that was given, or the one that the format fixes."""
+    marks = {reader.options.label_separator or FORMATS[format].label_separator for format in reader.formats}
+    if len(marks) == 1:
+        return marks.pop()
+    cells = as_text(column_values(table, name)).unique().to_pylist()
+    if spaced := [cell for cell in cells if cell and " " in cell.strip()]:
+        raise ValueError(
+            f"{spaced[0]!r} is several labels in fastText's lines, but one in the other files; "
+            "save them all in one format"
+        )
+    return None
 
 
 def _mapped_tags(found: list[tags.Tags], label_map: Any) -> list[tags.Tags]:
@@ -189,7 +217,7 @@ def _usable(table: pa.Table, texts: list[str], names: Sequence[str], reader: Tab
 def _labels(table: pa.Table, names: Sequence[str], reader: TableReader) -> tuple[list[Any], bool]:
     """Each record's label or None; or, if the second is true, its tuple of labels."""
     options = reader.options
-    found = _tags(table, names, options.label_separator or FORMATS[reader.format].label_separator)
+    found = _tags(table, names, _separator(table, names[0], reader))
     if found is None:
         labels = clean_labels(column_values(table, names[0]))
         found = [[] if label is None else [label] for label in labels] if options.multilabel else None
@@ -239,21 +267,17 @@ def read_labelled(source: Paths, **options: Any) -> Labelled:
     with TableReader(source, **{**options, "tabular": True}) as reader:
         table, asked = reader.read(), reader.options
     with reader.naming_errors():
-        if not len(table):
-            raise ValueError("there are no records in it")
-        if len(own_names(table)) == 1 and not is_nested(table.column(0).type):
+        if len(table) and len(own_names(table)) == 1 and not is_nested(table.column(0).type):
             raise ValueError("it has one column, but texts and their labels are needed")
-        text_names = text_columns(table, asked.text)
+        text_names = reader.find_texts(table)
         label_names = label_columns(table, asked.label, text_names)
         if both := set(text_names) & set(label_names):
             raise ValueError(
                 f"column {both.pop()!r} cannot be both the text and the label; "
                 f"see {argument('text')} and {argument('label')}"
             )
-        reader.require(text_names + label_names)
-        _refuse_rejected(table, label_names, asked)
-        if not reader.checks_utf8:
-            check_texts(table, text_names + label_names, reader.place)
+        reader.check(table, label_names)
+        refuse_rejected(table, label_names, asked)
         texts = [text or "" for text in joined_texts(table, text_names).to_pylist()]
         kept = _usable(table, texts, text_names + label_names, reader)
         labels, is_multilabel = _labels(_filtered(table, kept), label_names, reader)

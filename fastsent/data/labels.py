@@ -15,7 +15,7 @@ from ._arrays import is_nested, is_number
 from ._casting import as_text
 from .columns import tidy
 
-_NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d{1,2})?"
 _RANGE = re.compile(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?|({_NUMBER})\s*[-–]\s*({_NUMBER})")
 _OTHERS = "*"
 
@@ -66,7 +66,7 @@ def in_usual_spelling(labels: list[Any]) -> list[Any]:
 
 def as_number(label: object) -> float | None:
     """The number that a label spells, with a decimal point or comma, or None."""
-    key = label_key(label).replace(",", ".")
+    key = label_key(label).replace(",", ".").replace("\N{MINUS SIGN}", "-")
     return float(key) if re.fullmatch(_NUMBER, key) else None
 
 
@@ -135,7 +135,8 @@ def map_labels(labels: Sequence[Any], label_map: str | Mapping[Any, Any]) -> tup
         if within or _OTHERS in named:
             new = within[0] if within else named[_OTHERS]
             return label if new == _OTHERS else new
-        if number is not None and label_key(label) not in map(label_key, named.values()):
+        is_rating = number is not None or (ranges and re.search(r"\d", str(label)))  # as in "4 stars"
+        if is_rating and label_key(label) not in map(label_key, named.values()):
             raise ValueError(
                 f"{argument('label_map')} gives no class for the label {label!r}; "
                 f"add {label}=CLASS, or {label}= to leave its texts out"

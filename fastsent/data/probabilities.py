@@ -13,7 +13,7 @@ from .._wording import argument
 from ..models.distillation import first_fault
 from ._arrays import is_nested
 from ._source import Paths
-from .columns import find_column, own_names, say_columns, text_columns
+from .columns import find_column, own_names, say_columns
 from .labels import as_number
 from .reader import TableReader
 from .texts import column_values, joined_texts
@@ -36,9 +36,7 @@ def read_probabilities(source: Paths, probability: Sequence[str] = (), **options
     with TableReader(source, **{**options, "tabular": True}) as reader:
         table = reader.read()
     with reader.naming_errors():
-        if not len(table):
-            raise ValueError("there are no records in it")
-        text_names = text_columns(table, reader.options.text)
+        text_names = reader.find_texts(table)
         columns = _named(table, probability) if probability else _guessed(table)
         if len(columns) < 2:
             raise ValueError(

@@ -15,10 +15,10 @@ from ._compression import ending
 from ._parts import Part, common_schema, conformed, matching, parts_of, with_partitions
 from ._source import Path as Path
 from ._source import Paths, ReadOptions, Source, listed
-from .columns import say_columns
+from .columns import say_columns, text_columns
 from .formats.guess import guess_format
 from .formats.registry import ENDINGS, FORMATS, LINES, READ_FORMATS, function
-from .texts import TextStream, shown_by_first
+from .texts import TextStream, check_texts, shown_by_first
 
 # Reading whole is refused for an input that unpacks to over so many bytes, and so many times its own size.
 _FREE_BYTES, _MOST_GROWTH = 256 << 20, 2000
@@ -80,6 +80,8 @@ class TableReader:
         What messages call the input.
     format : str
         One of the formats above, or "folder"; of several files, the first one's.
+    formats : set of str
+        Those of all the files that have been read.
     counts : list of (str, int)
         The name of each file that has been read, and the number of its records so far.
 
@@ -107,6 +109,7 @@ class TableReader:
             self._source = stack.enter_context(Source(self._parts[0].path, self.options))
             self.format = guess_format(self._source)
             self._stack = stack.pop_all()
+        self.formats = {self.format}
 
     @property
     def progress(self) -> float | None:
@@ -151,7 +154,8 @@ class TableReader:
 
     def _survey(self, part: Part, source: Source) -> tuple[pa.Schema | None, Iterator[pa.RecordBatch] | None]:
         """A part's columns, unless it is empty; and its batches, if it cannot be opened again."""
-        format = FORMATS[guess_format(source)]
+        self.formats.add(name := guess_format(source))
+        format = FORMATS[name]
         can_reopen = part.path != "-" and os.path.isfile(part.path)
         if can_reopen and format.schema:
             return function(format.schema)(source), None
@@ -249,6 +253,20 @@ class TableReader:
                     "size, which is the limit for reading a table whole"
                 )
         return pa.Table.from_batches(batches)
+
+    def find_texts(self, table: pa.Table) -> tuple[str, ...]:
+        """The columns of texts in what `read` gave, which every file must have, in UTF-8."""
+        with self.naming_errors():
+            if not len(table):
+                raise ValueError("there are no records in it")
+            self.check(table, names := text_columns(table, self.options.text))
+        return names
+
+    def check(self, table: pa.Table, columns: Sequence[str]) -> None:
+        """Raise a ValueError if a file lacks one of these columns, or has a value in it that is not UTF-8."""
+        self.require(columns)
+        if not self.checks_utf8:
+            check_texts(table, columns, self.place)
 
     def close(self) -> None:
         self._source.close()

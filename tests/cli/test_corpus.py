@@ -276,3 +276,30 @@ def test_agreement_passes_over_lists_and_objects(tmp_path, capsys):
     path.write_text('{"a": "x", "b": "x", "meta": {"n": 1}}\n{"a": "y", "b": "y"}\n')
     assert main(["agreement", str(path)]) == 0
     assert "Columns not compared: 'meta'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("labels", [[["pos"], ["neg"]], [{"pos": 1, "neg": 0}, {"pos": 0, "neg": 1}]])
+def test_one_label_in_a_list_or_an_object_is_a_class(labels):
+    write_table({"text": ["so fine", "so dull", "so good"], "cats": [*labels, labels[0]]}, "a.jsonl")
+    assert main(["balance", "a.jsonl", "-o", "out.csv"]) == 0
+    assert len(read_table("out.csv")) == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "columns", "message"),
+    [
+        ("balance", {"text": ["a b", "c d"], "label": [0, 1], "answer": ["accept", "reject"]}, "--where"),
+        ("agreement", {"a": [0, 1, 1], "b": [0, 1, 0], "gold_label": [0, 1, 1]}, "'gold_label' may not be"),
+        ("agreement", {"annotator": [1, 2, 1, 2], "label": [1, 1, 2, 2]}, "a row for each label given"),
+    ],
+)
+def test_a_column_that_is_no_ones_label_is_not_counted(command, columns, message, capsys):
+    write_table(columns, "a.csv")
+    assert main([command, "a.csv"]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_second_sheet_does_not_silently_replace_the_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["balance", "a.xlsx", "--sheet", "May", "--sheet", "June"])
+    assert "--sheet takes one name" in capsys.readouterr().err

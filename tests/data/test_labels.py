@@ -169,3 +169,37 @@ def test_files_may_spell_a_column_s_name_in_another_case(save):
 def test_stray_spaces_do_not_make_a_prompt_vary(save):
     with pytest.raises(ValueError, match="one value throughout"):
         read_labelled(save("a.csv", "text,response,label\nHow was it?,good one,a\nHow was it? ,bad one,b\n"))
+
+
+@pytest.mark.parametrize("rating", ["4 stars", "4/5"])
+def test_a_rating_that_no_range_can_hold_is_not_left_as_a_class(rating):
+    with pytest.raises(ValueError, match="gives no class for the label"):
+        map_labels([rating], "1..2=bad,4..5=good")
+
+
+def test_a_range_holds_numbers_however_they_are_written():
+    assert map_labels([1e-5, "\N{MINUS SIGN}1", "9.5E-01"], "..0.5=bad,0.5..=good")[0] == [
+        "bad",
+        "bad",
+        "good",
+    ]
+
+
+def test_one_missing_rating_does_not_make_averages_classes(save):
+    rows = "".join(f"a fine film,{rating}\n" for rating in ["N/A", 1.1, 1.8, 2.3, 3.3, 4.1, 4.9])
+    with pytest.raises(ValueError, match="map ranges of them"):
+        read_labelled(save("a.csv", "text,rating\n" + rows))
+
+
+@pytest.mark.parametrize("answers", [["accepted", "rejected", "accepted"], ["accept", "reject", "unsure"]])
+def test_verdicts_are_known_in_other_words(save, answers):
+    rows = "".join(f"film {n},pos,{answer}\n" for n, answer in enumerate(answers))
+    with pytest.raises(ValueError, match=f"where='answer={answers[0]}'"):
+        read_labelled(save("a.csv", "text,label,answer\n" + rows))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_space_in_a_label_does_not_depend_on_the_order_of_the_files(save, step):
+    paths = [save("a.txt", "__label__pos good\n"), save("b.csv", "text,label\nbad,very neg\n")]
+    with pytest.raises(ValueError, match="'very neg' is several labels in fastText's lines"):
+        read_labelled(paths[::step])

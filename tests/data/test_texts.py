@@ -55,6 +55,7 @@ def test_a_nested_key_is_reached(tmp_path, ending, text):
         ({"message": ["Tell us more"] * 2, "response": ["Awful film", "Superb film"]}, None),
         ({"message": ["Tell us more"] * 2, "response": ["Awful", "Superb"]}, None),
         ({"text": ["Tell us more"] * 2, "response": ["Awful film", "Superb film"]}, None),
+        ({"text": ["Tell us more"] * 2, "answer": ["Awful", "Superb"]}, None),
         ({"asked": ["Tell us more"] * 2, "n": ["1", "2"]}, None),
         ({"asked": ["Tell us more"] * 2, "said": ["Awful film", "Superb film"]}, "said"),
         ({"id": ["a1", "a2"], "review": ["Fine film"] * 2}, "review"),
@@ -66,6 +67,36 @@ def test_a_column_with_one_value_is_not_taken_unasked(columns, found):
     else:
         with pytest.raises(ValueError, match="has one value throughout"):
             text_column(pa.table(columns))
+
+
+@pytest.mark.parametrize(
+    ("columns", "why"),
+    [
+        (
+            {"message": ["Why so?", "Say more"] * 15, "said": [f"film no {n}" for n in range(30)]},
+            "only a few",
+        ),
+        ({"text": ["", ""], "said": ["Awful film", "Superb film"]}, "has no values"),
+        ({"user_name": ["Ana Ilić", "Bo Li"], "said": ["Awful", "Superb"]}, "seems to hold names"),
+        ({"source": ["our web shop"], "reviews": [[{"text": "Awful film"}]]}, "holds lists of texts"),
+    ],
+)
+def test_a_column_that_may_not_be_the_texts_is_asked_about(columns, why):
+    with pytest.raises(ValueError, match=why):
+        text_column(pa.table(columns))
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "{}. марта 2020. у 10:15",
+        "{} days ago",
+        "Tue Mar {} 08:00:15 AEST 2020",
+        "Tue Mar {} 2020 08:00:15 GMT+0100 (Central European Standard Time)",
+    ],
+)
+def test_a_date_in_words_is_not_prose(date):
+    assert text_column(pa.table({"a": [date.format(2), date.format(3)], "b": ["So dull", "So good"]})) == "b"
 
 
 @pytest.fixture

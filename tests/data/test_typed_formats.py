@@ -47,6 +47,33 @@ def test_two_visible_tables_are_asked_about(tmp_path, about, first):
         read_table(path)
 
 
+@pytest.mark.parametrize(
+    "about", [[["It was made in May."]] * 8, [["Key", "Comment"], *[["a", "In May"]] * 8]]
+)
+def test_a_few_answers_are_not_taken_for_the_notes_to_a_longer_sheet(tmp_path, about):
+    path = workbook(tmp_path / "a.xlsx", Answers=[["Your view"], ["Fine film"], ["Dull"]], About=about)
+    with pytest.raises(ValueError, match="with sheet="):
+        read_table(path)
+
+
+def test_the_sheet_beside_the_notes_is_named(tmp_path, caplog):
+    caplog.set_level("INFO", "fastsent")
+    path = workbook(tmp_path / "a.xlsx", About=[["Made in May"]], Answers=ANSWERS)
+    assert read_table(path).column_names == ANSWERS[0]
+    assert "sheet 'Answers'" in caplog.text
+
+
+def test_a_category_of_periods_is_written_as_periods(tmp_path):
+    write_table(pd.DataFrame({"date": pd.Categorical([pd.Period("2024Q1")])}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text().split() == ["date", "2024Q1"]
+
+
+def test_pandas_reads_a_column_that_was_added_to_numbered_ones(tmp_path):
+    table = pa.table(pd.DataFrame(["good"])).append_column("predicted", [["pos"]])
+    write_table(table, tmp_path / "a.parquet")
+    assert pd.read_parquet(tmp_path / "a.parquet").to_dict("list") == {"0": ["good"], "predicted": ["pos"]}
+
+
 @pytest.mark.parametrize("unit", ["us", "ns"])
 def test_timestamps_stay_timestamps_in_a_workbook(tmp_path, unit):
     times = [datetime.datetime(2024, 1, 2), datetime.datetime(2024, 1, 2, 9, 30)]
@@ -139,3 +166,10 @@ def test_such_a_file_is_not_read_whole(tmp_path, store_schema, monkeypatch):
     pq.write_table(pa.table({"text": repeated(20_000)}), tmp_path / "a.parquet", store_schema=store_schema)
     with pytest.raises(ValueError, match="limit for reading a table whole"):
         fastsent.read_table(tmp_path / "a.parquet")
+
+
+def test_a_dictionary_of_bytes_counts_wherever_it_is_used(tmp_path):
+    column = pa.DictionaryArray.from_arrays([0] * 3000, [LONG.encode()])
+    pq.write_table(pa.table({"text": column}), tmp_path / "a.parquet", compression="zstd")
+    with pytest.raises(ValueError, match="limit for reading a table whole"):
+        read_table(tmp_path / "a.parquet")

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from .._arrays import plain_schema
+from .._pandas import with_plain_names
 from .._source import RECORD_LIMIT, Source
 from ..columns import unique_names
 from .registry import Target
@@ -107,7 +108,7 @@ def read(source: Source) -> Iterator[pa.RecordBatch]:
 def write(batches: Iterable[pa.RecordBatch], target: Target) -> None:
     batches = iter(batches)
     first = next(batches)
-    with pq.ParquetWriter(target.stream, first.schema) as writer:
+    with pq.ParquetWriter(target.stream, with_plain_names(first.schema)) as writer:
         group, size = [], 0
         for batch in chain([first], batches):
             group.append(batch)

@@ -1,5 +1,6 @@
 """Reading Excel workbooks. Numbers and dates keep their types."""
 
+import logging
 import re
 import zipfile
 import zlib
@@ -23,6 +24,7 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*>(?!</)')
 _SHARED_CELL = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 _SHARED_START = re.compile(rb"<(?:\w+:)?si[\s/>]")
 _NOTE_ROWS = 10
+_NOTE_NAMES = frozenset("about info notes readme instructions legend napomene uputstvo".split())
 _BATCH_ROWS = 4096
 
 
@@ -56,6 +58,13 @@ def _is_note(rows: list[list[Any]], options: ReadOptions) -> bool:
     return not find_start(used, options).is_header and not "".join(used[0]).rstrip().endswith("?")
 
 
+def _only_table(sheets: dict[str, list[list[Any]]], options: ReadOptions) -> str | None:
+    """The longest sheet, if all the others are notes and it could not be one."""
+    longest = max(sheets, key=lambda name: len(sheets[name]))
+    tables = [name for name, rows in sheets.items() if not _is_note(rows, options)]
+    return longest if tables == [longest] and name_key(longest) not in _NOTE_NAMES else None
+
+
 def _sheet(book: Any, options: ReadOptions) -> list[list[Any]]:
     """The rows of the sheet that is asked for, or is the only visible one with a table."""
     calamine = import_extra("python_calamine")
@@ -64,16 +73,17 @@ def _sheet(book: Any, options: ReadOptions) -> list[list[Any]]:
     if options.sheet is not None:
         alike = [name for name in book.sheet_names if name_key(name) == name_key(options.sheet)]
         names = [options.sheet] if options.sheet in alike else alike
-    sheets = [
-        book.get_sheet_by_name(name, load_merged_cells=False).to_python(preserve_errors=True)
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(preserve_errors=True)
         for name in names
-    ]
-    sheets = [rows for rows in sheets if rows] or sheets[:1]
-    longest = max(map(len, sheets), default=0)
-    sheets = [rows for rows in sheets if len(rows) == longest or not _is_note(rows, options)]
-    if len(sheets) != 1:
+    }
+    names = [name for name in names if sheets[name]] or names[:1]
+    if len(names) > 1 and (table := _only_table({name: sheets[name] for name in names}, options)):
+        logging.getLogger("fastsent").info("reading sheet %r; the others hold only notes", table)
+        names = [table]
+    if len(names) != 1:
         raise ValueError(f"choose one of the sheets {', '.join(map(repr, visible))} with {argument('sheet')}")
-    return [list(map(_cell, row)) for row in sheets[0]]
+    return [list(map(_cell, row)) for row in sheets[names[0]]]
 
 
 def _pieces(part: IO[bytes]) -> Iterator[bytes]:
