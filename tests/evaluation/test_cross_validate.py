@@ -107,9 +107,7 @@ def test_a_test_text_changes_nothing_about_the_rest_of_its_fold():
     classifier, grid = Classifier(max_features=300, min_max=True, normalize="mean"), {"beta": [0.25, 1]}
     before = run(classifier, texts, labels, grid)
     changed, *others = np.flatnonzero(before.folds[0] == 0)
-    texts[changed] = (
-        "this is " + " ".join(texts) + " the worst movie"
-    )  # no text is its opening, and so its copy
+    texts[changed] = " ".join(["this is the worst", *texts, "movie"])  # no text is an excerpt of it
     after = run(classifier, texts, labels, grid)
     assert after.margins[0, others].tolist() == before.margins[0, others].tolist()
     assert (after.margins != before.margins)[0, before.folds[0] != 0].all()
