@@ -4,7 +4,7 @@ Callers check that every column index is below the length of the per-column arra
 """
 import numpy as np
 
-from libc.math cimport log, sqrt
+from libc.math cimport fabs, log, sqrt
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from .common cimport heed_signals
@@ -213,3 +213,20 @@ def take_rows(
                 n += 1
             new_indptr[r + 1] = n
     return arrays, used_array[:n_used]
+
+
+def keep_large(const float[:, ::1] weights, const float[::1] limits):
+    """As CSR arrays, the weights whose size is over their row's limit."""
+    cdef Py_ssize_t row, column, n = 0, size = weights.shape[0] * weights.shape[1] + 1
+    arrays = np.empty(size, np.float32), np.empty(size, np.int32), np.zeros(weights.shape[0] + 1, np.int32)
+    cdef float[::1] data = arrays[0]
+    cdef int32_t[::1] columns = arrays[1], indptr = arrays[2]
+    cdef float weight
+    with nogil:
+        for row in range(weights.shape[0]):
+            for column in range(weights.shape[1]):
+                weight = weights[row, column]
+                data[n], columns[n] = weight, column
+                n += fabs(weight) > limits[row]
+            indptr[row + 1] = n
+    return arrays[0][:n].copy(), arrays[1][:n].copy(), arrays[2]

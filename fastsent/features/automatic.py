@@ -24,7 +24,7 @@ class ByLength(NamedTuple):
 
 # A short text has few features to go by, so it keeps more of them and leans on naive Bayes; and where in
 # it a word stands means less.
-PREFIXES = ByLength(long=(5,), short=(3, 4, 5, 6))
+PREFIXES = ByLength(long=(5,), short=(3, 5))
 BY_LENGTH = {
     "second_half": ByLength(long=1.0, short=0.5),
     "min_count": ByLength(long=(1, 2), short=1),

@@ -10,7 +10,6 @@ from .blas import one_blas_thread
 from .held_out import HeldOut
 from .linear import LinearOptions
 from .linear_fit import LinearFit, Margins
-from .vector_fitting import VectorFit
 
 USUAL_SLOPE = {"nbsvm": 3.0, "svm": 3.0, "nblr": 1.5, "lr": 1.5, "mnb": 0.3}
 USUAL_VECTOR_WEIGHT = 4.0  # over the usual slope
@@ -45,7 +44,7 @@ class Layer(NamedTuple):
         """A fit whose margins are this layer's scores. Only dense weights are ever mixed."""
         coef = fit.coef if self.mixing is None else np.einsum("jk,ji->ki", self.mixing, fit.coef)
         vectors = fit.vectors and fit.vectors.times(self.vector_weight)
-        vectors = vectors and VectorFit(vectors.words, self.mix(vectors.directions), self.mix(vectors.pulls))
+        vectors = vectors and vectors._replace(directions=self.mix(vectors.directions), pulls=self.mix(vectors.pulls))
         return LinearFit(fit.weighting, coef, self.scores(Margins(fit.intercept)), vectors)
 
 

@@ -51,7 +51,7 @@ def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
         return rows
     wordlist = fit.vectors.words.wordlist
     words = wordlist.in_key_order
-    return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh_wordlist(words))
+    return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh(words))
 
 
 def _without_pruned(rows: TableRows, corpus: Corpus) -> TableRows:

@@ -45,13 +45,12 @@ class LinearFit(NamedTuple):
 
     def separate_margins(self, unseen: Unseen) -> Margins:
         matrix, lengths = unseen.weigh(self.weighting)
-        products = matrix @ self.coef.T
-        products = products if isinstance(products, np.ndarray) else products.toarray()
+        products = _dense(matrix @ self.coef.T)
         if self.vectors is None:
             return Margins(products + self.intercept)
         words = self.vectors.words
         values = words.matrix(unseen.rows, self.weighting.values)
-        sums = values @ self.vectors.weigh(words.vectors)
+        sums = values @ _dense(self.vectors.weigh(words.numbers))
         if self.weighting.normalises:
             is_new = ~np.isin(words.columns, self.weighting.columns, kind="table")
             values.data **= 2
@@ -59,3 +58,7 @@ class LinearFit(NamedTuple):
             before, after = (np.where(each > 0, each, 1)[:, None] for each in (lengths, longer))
             products, sums = products * (before / after), sums / after
         return Margins(products + self.intercept, sums)
+
+
+def _dense(matrix: csr_array | np.ndarray) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

@@ -60,7 +60,8 @@ class CorpusWords:
         columns = np.flatnonzero(kinds_of(counts.keys) == WORD)
         words = wordlist.find(counts.keys[columns])
         self.columns = columns[words >= 0]  # of the counts
-        self.vectors = wordlist.vectors(words[words >= 0])
+        self.numbers = words[words >= 0]  # in the wordlist
+        self.vectors = wordlist.vectors(self.numbers)
         self._renumbered = np.full(len(counts.keys), -1, np.int32)
         self._renumbered[self.columns] = np.arange(len(self.columns))
 
