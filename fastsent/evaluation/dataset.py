@@ -14,12 +14,11 @@ from .._wording import argument
 from ..features.copies import Sketches, first_equal, group_copies, sketch
 from ..features.labels import encode_labels, label_array
 from ..features.tags import as_labels, encode_tags, has_several_labels, tuples_of
-from ..features.words import count_words
 from ..models.classifier import Classifier
 from ..models.starting import join_classes, open_start
 from ..training.continuing import keeps_absent_classes
 from ..training.splitting import count_groups, deal_folds
-from ..training.teaching import are_words_and_phrases
+from ..training.teaching import count_words
 
 Split = tuple[np.ndarray, np.ndarray]  # the training rows and the test rows
 # Each text's class as an index; or with several labels a text, booleans of shape (n_texts, n_classes).
@@ -112,9 +111,9 @@ def encode(labels: Any, texts: Any, estimators: Iterable[Any] = ()) -> tuple[np.
     own, codes = encode_labels(labels, count_rows(texts), allows_one_class=bool(starts))
     if not starts:
         return own, codes
-    is_taught, inherited = len(own) == 1 or are_words_and_phrases(count_words(texts)), set()
+    n_words, inherited = count_words(texts), set()
     for start in starts:
-        joined = join_classes(start.classes, own, keeps_absent_classes(start, is_taught))
+        joined = join_classes(start.classes, own, keeps_absent_classes(start, n_words, len(own)))
         inherited.update(np.delete(joined.classes, joined.new_codes).tolist())
     if any(isinstance(label, str) for label in (*inherited, own[0])):
         inherited, own = set(map(str, inherited)), label_array(list(map(str, own.tolist())))

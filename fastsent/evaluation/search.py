@@ -140,7 +140,9 @@ class Search:
     def test(self, choice: int, train: np.ndarray, test: np.ndarray, n_halvings: int, seed: int) -> Trial:
         """Train on `train` and, for a learning curve, on each of so many ever smaller halves of it."""
         trial = Trial(choice, [self._outcome(choice, train, test)], [len(train)])
-        with suppress(NoFeaturesError):  # the curve then starts later
+        with suppress(NoFeaturesError), warnings.catch_warnings():  # without features, the curve starts later
+            # The curve's scores decline nothing, and its small fits are no model that the user will get.
+            warnings.filterwarnings("ignore", "No cut gives min_precision")
             for rows in smaller_training_sets(self.data, train, n_halvings, seed):
                 trial.outcomes.append(self._outcome(choice, rows, test))
                 trial.sizes.append(len(rows))

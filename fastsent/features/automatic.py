@@ -24,7 +24,7 @@ class ByLength(NamedTuple):
 
 # A short text has few features to go by, so it keeps more of them and leans on naive Bayes; and where in
 # it a word stands means less.
-PREFIXES = ByLength(long=(5,), short=(3, 5))
+PREFIXES = ByLength(long=(5,), short=(3, 4, 5, 6))
 BY_LENGTH = {
     "second_half": ByLength(long=1.0, short=0.5),
     "min_count": ByLength(long=(1, 2), short=1),
@@ -42,6 +42,7 @@ FOR_HASHING = {"min_count": 1, "idf": False}  # these would have to be learnt
 # Where rare words tell short texts apart, as names do topics, this beats the usual values.
 FOR_TOPICS = {"idf": 1.0, "beta": 0.3}
 MOST_CLASSES_TO_TRY_TOPICS = 7
+FEWEST_TEXTS_TO_TRY_TOPICS = 300  # fewer cannot show which is better
 # Past that number, naive Bayes adds little but a weight for every feature, and long texts are sorted by subject.
 FOR_MANY_CLASSES = ByLength(long={"idf": 1.0, "second_half": 0.25}, short={"idf": 0.25, "beta": 1.0})
 # With several labels a text. Subjects show in rare words. Emotions and the like show in a few common ones and
@@ -66,6 +67,24 @@ def settle_language(language: Any, texts: Sequence[Any] | None) -> Language:
     if one_of("language", language, ["auto", *LANGUAGES], "a fastsent.Language") == "auto":
         language = "both" if texts is None else detect_language(texts)
     return LANGUAGES[language]
+
+
+def settle_stemmer(stemmer: Any, language: Language) -> Any:
+    return language.stemmer if is_auto(stemmer) else stemmer
+
+
+def settle_normalize(normalize: Any, start_normalises: bool) -> Any:
+    """For a fit that will be added to a starting model: it must normalise if that one does, and only then."""
+    if not start_normalises:
+        return None
+    return "unit" if is_auto(normalize) else normalize
+
+
+def settle_scoring(scoring: Any, is_multi_label: bool) -> Any:
+    """What "auto" serves where there is no starting model's decision to keep."""
+    if not is_auto(scoring):
+        return scoring
+    return "f1_micro" if is_multi_label else "accuracy"
 
 
 def settle_prefixes(prefixes: Any, language: Language, texts: Sequence[Any] | None) -> Any:

@@ -74,10 +74,9 @@ class TextOptions:
         negation_words: str = "basic",
         **options: Any,
     ) -> "TextOptions":
-        """From an estimator's parameters. Those not named here are fields as they stand."""
+        """From an estimator's settled parameters. Those not named here are fields as they stand."""
         if one_of("negation_words", negation_words, NEGATION_WORDS) == "basic":
             language = with_basic_negation(language)
-        stemmer = language.stemmer if stemmer == "auto" else stemmer
         letters = language.letters
         if stemmer is not None:
             stemmer = as_stemmer(stemmer, also="'auto', None, ")

@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
-from .automatic import Parameters, settle_language, settle_prefixes
+from .automatic import Parameters, settle_language, settle_prefixes, settle_stemmer
 from .options import TextOptions
 
 Options = TypeVar("Options")
@@ -47,7 +47,7 @@ class TextEstimator(BaseEstimator):
         language = settle_language(self.language, texts)
         return TextOptions.of(
             language,
-            self.stemmer,
+            settle_stemmer(self.stemmer, language),
             self.keep_diacritics,
             tokenizer=self.tokenizer,
             markup=self.markup,

@@ -1,7 +1,7 @@
 """Choose columns and weigh counts. Everything here is learnt from the given training rows alone."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -94,6 +94,18 @@ class Weighting:
         return as_matrix(*arrays, len(self.columns)), lengths
 
 
+class Survey(NamedTuple):
+    """The columns that some rows use, in order of first appearance."""
+
+    columns: np.ndarray
+    totals: np.ndarray  # their occurrences there
+    n_rows: np.ndarray  # that have each
+
+    @classmethod
+    def of(cls, counts: Counts, rows: np.ndarray) -> "Survey":
+        return cls(*survey_columns(*counts[:3], rows, len(counts.keys)))
+
+
 def as_matrix(data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, n_columns: int) -> csr_matrix:
     check_entries(len(data) + 2 * len(indptr))  # LIBLINEAR adds two to each row
     matrix = csr_matrix((len(indptr) - 1, n_columns), dtype=data.dtype)
@@ -103,10 +115,17 @@ def as_matrix(data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, n_colum
 
 
 def fit_weighting(
-    options: WeightingOptions, counts: Counts, rows: np.ndarray, codes: np.ndarray | None
+    options: WeightingOptions,
+    counts: Counts,
+    rows: np.ndarray,
+    codes: np.ndarray | None,
+    survey: Survey | None = None,
 ) -> Weighting:
-    """`rows` are int64 row numbers, and `codes` their classes, which only `per_class` needs."""
-    columns, totals, n_rows = survey_columns(*counts[:3], rows, len(counts.keys))
+    """`rows` are int64 row numbers, and `codes` their classes, which only `per_class` needs.
+
+    Several weightings of the same rows may share their `survey`.
+    """
+    columns, totals, n_rows = survey or Survey.of(counts, rows)
     least = options.min_counts(counts.keys[columns])
     if options.per_class:
         if codes is None:

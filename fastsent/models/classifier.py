@@ -4,20 +4,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._batches import Texts, as_list, count_workers
-from ..features.automatic import are_short
-from ..features.counts import lengths_of
-from ..features.extractor import Extractor
+from .._batches import Texts, as_list
+from ..features.automatic import is_auto
 from ..features.labels import encode_labels
-from ..training.compiling import compile_fit
 from ..training.continuing import Continuation
-from ..training.examples import Corpus
 from ..training.recipe import Recipe
 from ..training.teaching import count_words
-from ..training.trainer import train_one
 from ..training.weights import relative_weights
 from .estimator import TextClassifier
-from .starting import join_classes, open_start, settled_by
+from .starting import join_classes, open_start
 
 
 class Classifier(TextClassifier):
@@ -89,16 +84,17 @@ class Classifier(TextClassifier):
     start_from : str, path, Model or fitted Classifier, default=None
         A bundled or saved model to go on from, without its texts. It settles how texts are read, and the result is
         one model that is as fast. A few words and phrases are taught to it, and the rest stays as it is. A sample of
-        texts is mixed with it as far as that helps out of fold; docs/classifiers.md has the rules. There is then
+        texts is mixed with it as far as that helps out of fold; docs/models.md has the rules. There is then
         no `coef_`, and `top_features` are among the new texts' n-grams.
     calibration : {"layer", "temperature", None}, default="layer"
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
         probabilities that only rank.
-    scoring : str, default="accuracy"
+    scoring : str, default="auto"
         What the choice of label serves: "accuracy", "balanced_accuracy", "f1_macro", "f1_weighted", or one
         class's F1, as in "f1:spam". It is fitted out of fold and saved in the model. Probabilities do not
-        change, so the label need not be the most probable one.
+        change, so the label need not be the most probable one. "auto" is accuracy, except that an update or a
+        lesson keeps the decision of `start_from`.
     min_precision : float, default=None
         `classify` declines texts below the probability at which this share of its answers is right. That cut
         is found out of fold and saved in the model.
@@ -147,24 +143,17 @@ class Classifier(TextClassifier):
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X` and their labels `y`, which may be str, int, float or bool."""
         texts = as_list(X)
-        n_threads = count_workers(self.n_jobs)
         start = None if self.start_from is None else open_start(self)
         classes, codes = encode_labels(y, len(texts), allows_one_class=start is not None)
         weights = relative_weights(sample_weight, self.class_weight, classes, codes)
-        used = [texts[row] for row in np.flatnonzero(weights)]
-        parameters = self.get_params(deep=False) | ({} if start is None else settled_by(start, self))
-        recipe = Recipe.of(parameters, are_short(lengths_of(used)), classes)
-        extractor = Extractor(self.text_options(used) if start is None else start.text)
-        corpus = Corpus(extractor, texts, recipe.least_count if start is None else 1, n_threads=n_threads)
-        examples = corpus.examples(np.arange(len(texts)), codes, weights, len(classes))
+        recipe, corpus, examples = self._prepare(texts, classes, codes, weights, start)
         if start is None:
-            fit = train_one(recipe, corpus, examples)
-            contents, linear = compile_fit(fit, corpus, examples, classes), fit.linear
-            self.coef_ = linear.coef
-        else:
-            continuation = Continuation(start, recipe, corpus, examples, count_words(used))
-            joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
-            contents, linear = continuation.train(joined)
-            self.__dict__.pop("coef_", None)  # no Vectorizer has the start's columns
-        self._keep(contents, linear, corpus, texts)
+            self._train(recipe, corpus, examples, classes, texts)
+            return self
+        n_words = count_words([texts[row] for row in examples.rows])
+        continuation = Continuation(start, recipe, corpus, examples, n_words, is_auto(self.scoring))
+        joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
+        contents, linear = continuation.train(joined)
+        self._keep(lambda: contents, linear, corpus, texts, len(joined.classes))
+        self.__dict__.pop("coef_", None)  # no Vectorizer has the start's columns
         return self

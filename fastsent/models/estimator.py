@@ -1,26 +1,36 @@
 """What `Classifier` and `MultiLabelClassifier` share: the parameters, and the methods of a fitted one."""
 
 import os
+from collections.abc import Callable
+from functools import partial
+from operator import call
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._batches import Texts
+from .._batches import Texts, count_workers
 from .._checks import flag, one_of, whole
-from ..features.automatic import BY_LENGTH
+from .._threads import map_in_order
+from ..features.automatic import BY_LENGTH, are_short
+from ..features.counts import lengths_of
+from ..features.extractor import Extractor
 from ..features.settings import TextEstimator
 from ..features.word_vectors import WordVectors
 from ..language.languages import Language
 from ..language.stemmer import Stemmer
 from ..scoring.contents import Contents
-from ..training.examples import Corpus
+from ..training.compiling import compile_fit
+from ..training.examples import Corpus, Examples
 from ..training.linear_fit import LinearFit
+from ..training.recipe import Recipe
 from ..training.top_features import MOST_TOP_FEATURES, name_top_features
+from ..training.trainer import train_one
 from .explanation import Explanation
 from .model import Model
 from .presets import PRESETS
+from .starting import settled_by
 
 
 class TextClassifier(ClassifierMixin, TextEstimator):
@@ -29,7 +39,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
     _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {
         "word_vectors": None,
         "start_from": None,
-        "scoring": "accuracy",
+        "scoring": "auto",
         "min_precision": None,
         "_top_phrases": None,
     }
@@ -66,7 +76,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         word_vectors: WordVectors | str | None = "auto",
         start_from: str | os.PathLike[str] | Model | None = None,
         calibration: str | None = "layer",
-        scoring: str = "accuracy",
+        scoring: str = "auto",
         min_precision: float | None = None,
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = 0,
@@ -169,13 +179,52 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         copy.start_from = self.start_from
         return copy
 
-    def _keep(self, contents: Contents, linear: LinearFit, corpus: Corpus, texts: list[Any]) -> None:
-        """Set the attributes of a fitted estimator, all but `coef_`."""
+    def _prepare(
+        self,
+        texts: list[Any],
+        classes: np.ndarray,
+        codes: Any,
+        weights: np.ndarray,
+        start: Contents | None = None,
+    ) -> tuple[Recipe, Corpus, Examples]:
+        """Settle the parameters on the texts that have weight, and count all texts' features."""
+        n_threads, used = count_workers(self.n_jobs), [texts[row] for row in np.flatnonzero(weights).tolist()]
+        parameters = self.get_params(deep=False) | (
+            {} if start is None else settled_by(start, self.normalize)
+        )
+        recipe = Recipe.of(parameters, are_short(lengths_of(used)), classes, is_multi_label=codes.ndim == 2)
+        # A start may know an n-gram that is rare in these texts.
+        text, least = (self.text_options(used), recipe.least_count) if start is None else (start.text, 1)
+        corpus = Corpus(Extractor(text), texts, least, n_threads=n_threads)
+        return recipe, corpus, corpus.examples(np.arange(len(texts)), codes, weights, len(classes))
+
+    def _train(
+        self, recipe: Recipe, corpus: Corpus, examples: Examples, classes: np.ndarray, texts: list[Any]
+    ) -> None:
+        """From nothing."""
+        fit = train_one(recipe, corpus, examples)
+        self._keep(
+            partial(compile_fit, fit, corpus, examples, classes), fit.linear, corpus, texts, len(classes)
+        )
+        self.coef_ = fit.linear.coef
+
+    def _keep(
+        self,
+        make: Callable[[], Contents],
+        linear: LinearFit,
+        corpus: Corpus,
+        texts: list[Any],
+        n_classes: int,
+    ) -> None:
+        """Set the attributes of a fitted estimator, all but `coef_`. Naming features and making the model overlap."""
+        jobs: list[Callable[[], Any]] = [make, partial(name_top_features, linear, corpus, texts, n_classes)]
+        contents, (self._top_features, self._top_phrases) = map_in_order(call, jobs, min(2, corpus.n_threads))
         self.model_, self.intercept_ = Model(contents), linear.intercept
         self.classes_, self.language_ = contents.classes, corpus.text.language
         chosen = contents.about["training"]
-        self.settings_ = {"language": self.language_} | {name: chosen[name] for name in BY_LENGTH}
-        self._top_features, self._top_phrases = name_top_features(linear, corpus, texts, len(self.classes_))
+        self.settings_ = {"language": self.language_} | {
+            name: chosen[name] for name in ("prefixes", *BY_LENGTH)
+        }
 
     def _fitted(self) -> Model:
         check_is_fitted(self)

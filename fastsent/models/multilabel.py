@@ -8,19 +8,13 @@ from scipy.sparse import csr_array
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._batches import Texts, as_list, count_workers
+from .._batches import Texts, as_list
 from .._checks import one_of
 from .._wording import argument
-from ..features.automatic import are_short
-from ..features.counts import lengths_of
-from ..features.extractor import Extractor
 from ..features.tags import encode_tags
-from ..training.compiling import compile_fit
-from ..training.examples import Corpus
 from ..training.measures import ClassCounts
 from ..training.recipe import Recipe
 from ..training.tag_deciding import MICRO_F1
-from ..training.trainer import train_one
 from ..training.weights import sample_weights
 from .estimator import TextClassifier
 
@@ -82,22 +76,13 @@ class MultiLabelClassifier(TextClassifier):
     def fit(self, X: Texts, y: Any, sample_weight: Any = None) -> Self:
         """Train on the texts `X`. `y` has a list of labels for each, or is a dense or sparse matrix of 0 and 1."""
         self.check_parameters()
-        n_threads = count_workers(self.n_jobs)
         texts = as_list(X)
         classes, indicator = encode_tags(y, len(texts))
         weights = sample_weights(sample_weight, len(texts))
         if not (indicator.T @ weights).any():
             raise ValueError("No training text has a label, so there is nothing to learn.")
-        used = [texts[row] for row in np.flatnonzero(weights)]
-        recipe = Recipe.of(
-            self.get_params(deep=False), are_short(lengths_of(used)), classes, is_multi_label=True
-        )
-        corpus = Corpus(Extractor(self.text_options(used)), texts, recipe.least_count, n_threads=n_threads)
         weights = weights / weights[weights > 0].mean()
-        examples = corpus.examples(np.arange(len(texts)), indicator, weights, len(classes))
-        fit = train_one(recipe, corpus, examples)
-        self._keep(compile_fit(fit, corpus, examples, classes), fit.linear, corpus, texts)
-        self.coef_ = fit.linear.coef
+        self._train(*self._prepare(texts, classes, indicator, weights), classes, texts)
         return self
 
     def score(self, X: Texts, y: Any, sample_weight: Any = None) -> float:

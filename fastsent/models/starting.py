@@ -7,6 +7,7 @@ import numpy as np
 
 from .._grouping import grouped
 from .._wording import argument, listed
+from ..features.automatic import settle_normalize
 from ..features.labels import label_array
 from ..language.languages import LANGUAGES, Language
 from ..scoring.contents import Contents
@@ -71,14 +72,16 @@ def _agreements(classifier: "Classifier", start: Contents) -> dict[str, bool]:
     }
 
 
-def settled_by(start: Contents, classifier: "Classifier") -> dict[str, Any]:
+def settled_by(start: Contents, normalize: str | None) -> dict[str, Any]:
     """The parameters under which a fresh fit's weights can be added to the start's."""
-    normalize = "unit" if classifier.normalize == "auto" else classifier.normalize
-    return {"values": start.values, "normalize": normalize if start.normalises else None}
+    return {"values": start.values, "normalize": settle_normalize(normalize, start.normalises)}
 
 
 def join_classes(old: np.ndarray, new: np.ndarray, keeps_absent: bool) -> JoinedClasses:
-    """The classes of both, or of the new texts alone. While one is absent, the start's spellings stay."""
+    """The classes of both, or of the new texts alone, spelt as the new texts spell them.
+
+    But a class that they lack keeps its name, so beside it labels of another type take the start's.
+    """
     old_labels, new_labels = old.tolist(), new.tolist()
     twins = twins_of(old_labels, new_labels)
     if not twins:
@@ -86,11 +89,12 @@ def join_classes(old: np.ndarray, new: np.ndarray, keeps_absent: bool) -> Joined
             f"None of the labels ({listed(new_labels)}) is a class of the model in {argument('start_from')} "
             f"({listed(old_labels)}). Use its names for the classes that it has, or train without it."
         )
-    if keeps_absent and len(twins) < len(old_labels):
+    is_any_kept = keeps_absent and len(twins) < len(old_labels)
+    if is_any_kept and type(new_labels[0]) is not type(old_labels[0]):
         new_labels = [twins.get(label, label) for label in new_labels]
     else:
         renamed = {twin: label for label, twin in twins.items()}
-        old_labels = [renamed.get(label) for label in old_labels]
+        old_labels = [renamed.get(label, label if keeps_absent else None) for label in old_labels]
     if any(isinstance(label, str) for label in old_labels + new_labels):  # a file's labels are always text
         old_labels = [None if label is None else str(label) for label in old_labels]
         new_labels = list(map(str, new_labels))

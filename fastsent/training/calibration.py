@@ -44,7 +44,9 @@ class Layer(NamedTuple):
         """A fit whose margins are this layer's scores. Only dense weights are ever mixed."""
         coef = fit.coef if self.mixing is None else np.einsum("jk,ji->ki", self.mixing, fit.coef)
         vectors = fit.vectors and fit.vectors.times(self.vector_weight)
-        vectors = vectors and vectors._replace(directions=self.mix(vectors.directions), pulls=self.mix(vectors.pulls))
+        vectors = vectors and vectors._replace(
+            directions=self.mix(vectors.directions), pulls=self.mix(vectors.pulls)
+        )
         return LinearFit(fit.weighting, coef, self.scores(Margins(fit.intercept)), vectors)
 
 

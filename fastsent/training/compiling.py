@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._ext.sparse import survey_columns
 from .._ext.vocabulary import Vocabulary
 from ..features.counts import SECOND_HALF, Counts, are_in_second_half
+from ..features.weighting import Survey
 from ..scoring.contents import Contents, Evidence
 from ..scoring.table import build_table
 from .examples import Corpus, Examples
@@ -30,7 +30,7 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
         intercepts=fit.linear.intercept,
         decision=fit.decision,
         known=known_rule(
-            corpus, examples, weighting, options.weighting, vectors and vectors.words.wordlist.keys
+            corpus, examples, weighting, options.weighting, vectors and vectors.words.wordlist.sorted_keys
         ),
         table=build_table(*rows),
         about={"training": {"texts": class_sizes.tolist(), **settings}},
@@ -44,13 +44,14 @@ class TableRows(NamedTuple):
     weights: np.ndarray | csr_array  # (n_keys, 2 * n_scores): for the whole text, then for its second half
 
 
-def table_rows(fit: LinearFit, counts: Counts) -> TableRows:
-    """In the order of their keys."""
+def table_rows(fit: LinearFit, counts: Counts, is_for_corpus: bool = False) -> TableRows:
+    """In the order of their keys. To score the corpus alone, the word vectors' other words need no rows."""
     rows = _ngram_rows(fit, counts)
     if fit.vectors is None:
         return rows
     wordlist = fit.vectors.words.wordlist
     words = wordlist.in_key_order
+    words = words[np.isin(words, fit.vectors.words.numbers)] if is_for_corpus else words
     return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh(words))
 
 
@@ -103,7 +104,7 @@ def _ngram_rows(fit: LinearFit, counts: Counts) -> TableRows:
 
 def count_texts(keys: np.ndarray, counts: Counts, rows: np.ndarray) -> np.ndarray:
     """How many of these rows have each of the `keys`, which are distinct and need not be among the counts'."""
-    columns, _, n_rows = survey_columns(counts.indptr, counts.columns, counts.counts, rows, len(counts.keys))
+    columns, _, n_rows = Survey.of(counts, rows)
     places = Vocabulary(keys).columns_of(counts.keys[columns])[:, 0]
     frequencies = np.zeros(len(keys), np.int64)
     frequencies[places[places >= 0]] = n_rows[places >= 0]

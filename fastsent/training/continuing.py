@@ -17,8 +17,8 @@ from .linear_fit import LinearFit
 from .logits import Features, Logits, per_class, per_score
 from .merging import Fresh, merged
 from .recipe import Recipe
-from .teaching import are_words_and_phrases, taught
-from .trainer import decide, train_one
+from .teaching import FEWEST_MERGED, is_sample, taught
+from .trainer import decide, refit, train_one
 
 CREDITS = ("name", "licence", "data")  # what a model passes on from its card
 
@@ -29,12 +29,12 @@ class JoinedClasses(NamedTuple):
     new_codes: np.ndarray  # the same for the new texts' classes
 
 
-def keeps_absent_classes(start: Contents, is_taught: bool) -> bool:
+def keeps_absent_classes(start: Contents, n_words: np.ndarray, n_classes: int) -> bool:
     """A bundled model, which alone has a licence, is adapted to the classes of a sample.
 
     To a user's own model, the new texts are more of the same, and may lack a class by chance.
     """
-    return is_taught or "licence" not in start.about
+    return "licence" not in start.about or not is_sample(n_words, n_classes)
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,18 @@ class Continuation:
     corpus: Corpus
     examples: Examples
     n_words: np.ndarray  # of each example
+    keeps_offsets: bool  # of the start's decision, since no `scoring` was asked for
 
     @cached_property
     def _folds(self) -> list[Fold]:
         """None where the texts are to be taught."""
-        if self.examples.n_classes == 1 or are_words_and_phrases(self.n_words):
+        if len(self.n_words) < FEWEST_MERGED or not is_sample(self.n_words, self.examples.n_classes):
             return []
         return list(folds_of(self.corpus, self.examples, self.recipe.seed))
 
     @property
     def keeps_absent_classes(self) -> bool:
-        return keeps_absent_classes(self.start, is_taught=not self._folds)
+        return keeps_absent_classes(self.start, self.n_words, self.examples.n_classes)
 
     def train(self, joined: JoinedClasses) -> tuple[Contents, LinearFit]:
         """The model, and its weights for the new texts' features."""
@@ -96,7 +97,7 @@ class Continuation:
             raise ValueError(
                 "min_precision needs a sample of texts to hold out, and these are too few or too alike."
             )
-        decision = _among(self.start.decision, joined.old_codes, start.n_classes)
+        decision = self._old_decision(joined)
         n_scores = decision.count_scores(start.n_classes)
         offsets = decision.offsets_for(n_scores) @ per_class(n_scores)
         new_keys = self._features.keys[self._features.row_of_column[self._weighting.columns] // 2]
@@ -104,13 +105,16 @@ class Continuation:
 
     def _merge(self, start: Logits, examples: Examples, joined: JoinedClasses) -> tuple[Logits, Decision]:
         new_codes, plain = joined.new_codes, replace(self.recipe, measure=None, min_precision=None)
+        fit = train_one(plain, self.corpus, self.examples)
 
         def fit_afresh(places: np.ndarray) -> Fresh:
-            some = self.examples.take(places)
-            _, linear, decision = train_one(plain, self.corpus, some)
+            some, is_fold = self.examples.take(places), len(places) < len(examples.rows)
+            linear = refit(fit, plain, self.corpus, some) if is_fold else fit.linear
             return Fresh(
                 *(
-                    Logits.of_fit(each, decision.slope, self.corpus, some, new_codes, start.n_classes)
+                    Logits.of_fit(
+                        each, fit.decision.slope, self.corpus, some, new_codes, start.n_classes, is_fold
+                    )
                     for each in (linear, linear._replace(vectors=None))
                 )
             )
@@ -123,12 +127,18 @@ class Continuation:
         decision = decide(self.recipe, 1.0, scores, own_codes[held_out.codes])
         return model, self._with_kept_choices(_among(decision, new_codes, start.n_classes), joined)
 
+    def _old_decision(self, joined: JoinedClasses) -> Decision:
+        """The start's. Accuracy needs no offsets, so it alone can be served without held-out texts."""
+        decision = _among(self.start.decision, joined.old_codes, len(joined.classes))
+        serves_accuracy = not self.keeps_offsets and self.recipe.measure is None
+        return replace(decision, offsets=None) if serves_accuracy else decision
+
     def _with_kept_choices(self, decision: Decision, joined: JoinedClasses) -> Decision:
         """An update keeps what `scoring` and `min_precision` gave its start, unless it has its own."""
         if not self.keeps_absent_classes:
             return decision
-        old = _among(self.start.decision, joined.old_codes, len(joined.classes))
-        if self.recipe.measure is None and old.offsets is not None:
+        old = self._old_decision(joined)
+        if self.keeps_offsets and old.offsets is not None:
             decision = replace(decision, offsets=old.offsets * old.slope / decision.slope)
         if self.recipe.min_precision is None:
             decision = replace(decision, min_probability=old.min_probability)
@@ -164,9 +174,9 @@ class Continuation:
 
 
 def _among(decision: Decision, codes: np.ndarray, n_classes: int) -> Decision:
-    """The decision for a longer list of classes, in which its own have these codes."""
+    """The decision for another list of classes, in which its own have these codes, or -1 if they are left out."""
     if decision.offsets is None:
         return decision
     offsets = np.zeros(n_classes)
-    offsets[codes] = decision.offsets @ per_class(len(decision.offsets))
+    offsets[codes[codes >= 0]] = (decision.offsets @ per_class(len(decision.offsets)))[codes >= 0]
     return replace(decision, offsets=offsets @ per_score(n_classes))

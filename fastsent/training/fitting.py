@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._grouping import grouped
-from ..features.weighting import NoFeaturesError, Weighting, WeightingOptions, fit_weighting
+from ..features.weighting import NoFeaturesError, Survey, Weighting, fit_weighting
 from ..scoring.format import MOST_BYTES
 from ..scoring.table import MOST_DENSE_SCORES
 from .blocks import fit_in_blocks, needs_blocks
@@ -37,21 +37,24 @@ def fit_candidates(
         for choice in {candidate.word_vectors for candidate in candidates}
         if choice is not None
     }
-    for options, alike in grouped(candidates, lambda each: each.weighting).items():
+    by_weighting = grouped(candidates, lambda each: each.weighting)
+    # A large corpus has one weighting, and should not hold its survey while it is solved.
+    survey = Survey.of(corpus.counts, examples.rows) if len(by_weighting) > 1 else None
+    for options, alike in by_weighting.items():
+        try:
+            weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes, survey)
+        except NoFeaturesError:
+            continue
         sharing = grouped(alike, lambda each: each.linear)
-        for linear, fit in _fit_ngrams(options, list(sharing), corpus, examples):
+        for linear, fit in _fit_ngrams(weighting, list(sharing), corpus, examples):
             for candidate in sharing[linear]:
                 vectors = vector_fits.get(candidate.word_vectors)
                 yield candidate, fit if vectors is None else fit.with_vectors(vectors, len(examples.rows))
 
 
 def _fit_ngrams(
-    options: WeightingOptions, settings: list[LinearOptions], corpus: Corpus, examples: Examples
+    weighting: Weighting, settings: list[LinearOptions], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[LinearOptions, LinearFit]]:
-    try:
-        weighting = fit_weighting(options, corpus.counts, examples.rows, examples.codes)
-    except NoFeaturesError:
-        return
     whole_matrix = cache(partial(weighting.matrix, corpus.counts, examples.rows))
     n_entries = int(corpus.n_features[examples.rows].sum())
     codes, weights = examples.codes, examples.weights

@@ -21,7 +21,7 @@ def known_rule(
     options: WeightingOptions,
     other_keys: np.ndarray | None = None,
 ) -> tuple[float, float]:
-    """The share and the slack. `other_keys` have a row whatever the texts hold, as word vectors' words do."""
+    """The share and the slack. `other_keys` ascend, and have a row whatever the texts hold, as vectors' words do."""
     reached = shares_reached(corpus, examples, weighting, options, other_keys, SLACK)
     if len(reached) < FEWEST_TEXTS:
         return 0.0, SLACK
@@ -43,7 +43,7 @@ def shares_reached(
     spare[weighting.columns] = weighting.totals - options.min_count[shortest - 1]
     if other_keys is not None:
         words = np.flatnonzero(is_word)
-        spare[words[np.isin(counts.keys[words], other_keys)]] = ANY_COUNT
+        spare[words[_are_among(counts.keys[words], other_keys)]] = ANY_COUNT
     without_copies = examples.rows[np.bincount(examples.groups)[examples.groups] == 1]
     sample = without_copies[:: len(without_copies) // MOST_TEXTS + 1].copy()
 
@@ -53,3 +53,7 @@ def shares_reached(
     n_words, n_known = count_words(np.full_like(spare, ANY_COUNT)), count_words(spare)
     n_words, n_known = n_words[n_known > 0], n_known[n_known > 0]  # the rest are declined at any share
     return (n_known + slack * np.sqrt(n_words)) / n_words
+
+
+def _are_among(keys: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    return np.searchsorted(ascending, keys) < np.searchsorted(ascending, keys, "right")

@@ -52,9 +52,10 @@ class Logits:
         examples: Examples,
         codes: np.ndarray,
         n_classes: int,
+        is_for_corpus: bool,
     ) -> Self:
-        """As `of` the model that this fit would be compiled to."""
-        rows = table_rows(fit, corpus.counts)
+        """As `of` the model that this fit would be compiled to; or of as much of it as the corpus needs."""
+        rows = table_rows(fit, corpus.counts, is_for_corpus)
         evidence = Evidence.of(examples.class_sizes(), count_texts(rows.keys, corpus.counts, examples.rows))
         return cls._of_rows(rows, fit.intercept, slope, evidence, codes, n_classes)
 
@@ -118,6 +119,8 @@ class Logits:
 
     def scores(self, features: csr_array) -> np.ndarray:
         """From rows of `Features.matrix`."""
+        if self.n_classes <= MOST_DENSE_SCORES:
+            return features @ self.weights.toarray() + self.intercepts
         return (features @ self.weights).toarray() + self.intercepts
 
     def to_table(self, slope: float) -> tuple[Table, np.ndarray]:
@@ -149,16 +152,24 @@ class Features:
             *counts[:3], rows, self.row_of_column, None, VALUES[values], False
         )
         self.values = csr_array((data, columns, indptr), (len(rows), 2 * len(self.keys)))
+        self._squares = squared(self.values)
 
     def squared_lengths(self, norms: np.ndarray, places: np.ndarray) -> np.ndarray:
-        return self.values[places].power(2) @ interleave(norms, np.zeros_like(norms))
+        return (self._squares @ interleave(norms, np.zeros_like(norms)))[places]
 
     def matrix(self, norms: np.ndarray, places: np.ndarray, least_squared_length: float = 0) -> csr_array:
         """The texts at these places, each divided by its length as the scorer would."""
-        if not self.normalises:
-            return self.values[places]
-        squares = np.maximum(self.squared_lengths(norms, places), least_squared_length)
-        return diags_array(np.where(squares > 0, squares, 1).astype(np.float32) ** -0.5) @ self.values[places]
+        matrix = self.values[places]
+        if self.normalises:
+            squares = np.maximum(self.squared_lengths(norms, places), least_squared_length)
+            scales = np.where(squares > 0, squares, 1).astype(np.float32) ** -0.5
+            matrix.data *= np.repeat(scales, np.diff(matrix.indptr))
+        return matrix
+
+
+def squared(matrix: csr_array) -> csr_array:
+    """Entry by entry. SciPy's `power` would first sort each row."""
+    return csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def interleave(whole: np.ndarray, second_half: np.ndarray) -> np.ndarray:

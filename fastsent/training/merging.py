@@ -23,7 +23,7 @@ from ..features.counts import kinds_of
 from .correcting import correction
 from .examples import Examples
 from .held_out import Fold
-from .logits import Features, Logits, interleave, without_smallest
+from .logits import Features, Logits, interleave, squared, without_smallest
 from .stacking import Stack, fit_stack
 
 # Of the four, in the order above: where the new texts have the old ones' subject, and where they have another.
@@ -169,7 +169,7 @@ def _parts(
         start.frequencies > 0
     )
     variances = interleave(rarity, SECOND_HALF_VARIANCE * rarity)
-    variances *= VARIANCE / ((matrix.power(2) @ variances).mean() or 1)
+    variances *= VARIANCE / ((squared(matrix) @ variances).mean() or 1)
     variances /= 1 + FIRMNESS * interleave(old.frequencies, old.frequencies / 2)
     change = correction(matrix, logits, own.codes, own.weights, variances)
     return [*blends, replace(start, weights=change, intercepts=np.zeros(start.n_classes))]
@@ -191,18 +191,27 @@ def _blends(old: Logits, fresh: Fresh, norm_share: float) -> list[Logits]:
         class_sizes=old.class_sizes + new.class_sizes,
     )
     # The odds for the old weight are a factor for its key times one for its class.
+    by_key = (old.frequencies + HALF_LEARNT) / (
+        new.frequencies + 1e-6
+    )  # never infinite, so a new class can win
+    by_key[old.frequencies == 0] = n_old / n_new
     with np.errstate(divide="ignore"):
-        by_key = np.where(
-            old.frequencies > 0, (old.frequencies + HALF_LEARNT) / (new.frequencies + 1e-6), n_old / n_new
-        )
         by_class = (old.class_sizes / n_old) / (new.class_sizes / n_new)
     unlearnt = diags_array(np.repeat(HALF_LEARNT / (old.frequencies + HALF_LEARNT), 2))
     topped_up = replace(old, weights=old.weights + unlearnt @ fresh.without_vectors.weights)
     return [
-        _average(both, old, new, by_key, np.where(old.class_sizes > 0, np.inf, 0)),
-        _average(both, old, new, by_key, np.where(new.class_sizes > 0, 0, np.inf)),
+        _completed(both, old, new),
+        _completed(both, new, old),
         _average(both, topped_up, new, by_key, by_class),
     ]
+
+
+def _completed(both: Logits, own: Logits, other: Logits) -> Logits:
+    """One model's weights, with the other's for the classes that it lacks."""
+    is_lacking, weights = own.class_sizes == 0, own.weights
+    if is_lacking.any():
+        weights = weights + other.weights @ diags_array(is_lacking.astype(np.float32))
+    return replace(both, weights=weights, intercepts=np.where(is_lacking, other.intercepts, own.intercepts))
 
 
 def _average(both: Logits, old: Logits, new: Logits, by_key: np.ndarray, by_class: np.ndarray) -> Logits:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from .._ext.common import LONGEST_NGRAM
-from .._ext.sparse import survey_columns
 from ..features.counts import SECOND_HALF, are_in_second_half, kinds_of
+from ..features.weighting import Survey
 from .examples import Corpus, Examples
 from .linear_fit import LinearFit
 
@@ -36,7 +36,7 @@ def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFi
     n_kept = int(max(N_KEPT * examples.n_scores**0.5, LEAST_SHARE * n_ngrams))
     if n_ngrams <= n_kept or not isinstance(fit.coef, np.ndarray):
         return fit
-    columns, _, n_rows = survey_columns(*counts[:3], examples.rows, len(counts.keys))
+    columns, _, n_rows = Survey.of(counts, examples.rows)
     frequencies = np.zeros(len(counts.keys))
     frequencies[columns] = n_rows
     frequencies = frequencies[weighting.columns]

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._checks import fraction, one_of, wrong
 from ..features.automatic import (
+    FEWEST_TEXTS_TO_TRY_TOPICS,
     HUGE_ENTRIES,
     HUGE_MIN_COUNT,
     Parameters,
@@ -14,6 +15,7 @@ from ..features.automatic import (
     is_auto,
     may_prune_ngrams,
     settle_candidates,
+    settle_scoring,
 )
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
@@ -54,11 +56,14 @@ class Recipe:
             for settled in settle_candidates(parameters, is_short, len(classes), is_multi_label)
             for vectors in dict.fromkeys([_checked_vectors(settled["word_vectors"]), None])
         )
-        min_precision = parameters["min_precision"]
+        scoring, min_precision = (
+            settle_scoring(parameters["scoring"], is_multi_label),
+            parameters["min_precision"],
+        )
         return cls(
             candidates,
             one_of("calibration", parameters["calibration"], CALIBRATIONS),
-            (tag_measure_to_serve if is_multi_label else measure_to_serve)(parameters["scoring"], classes),
+            (tag_measure_to_serve if is_multi_label else measure_to_serve)(scoring, classes),
             None if min_precision is None else fraction("min_precision", min_precision),
             is_multi_label,
             may_prune_ngrams(parameters, is_short),
@@ -81,9 +86,11 @@ class Recipe:
             None,
         )
 
-    def suited_to(self, language: str, is_large: bool) -> "Recipe":
-        """Without the candidates whose word vectors could not help."""
-        suited = (each for each in self.candidates if can_help(each.word_vectors, language, is_large))
+    def suited_to(self, language: str, is_large: bool, n_texts: int) -> "Recipe":
+        """Without the candidates whose word vectors could not help, or that so few texts could not choose."""
+        suited = [each for each in self.candidates if can_help(each.word_vectors, language, is_large)]
+        if n_texts < FEWEST_TEXTS_TO_TRY_TOPICS and not self.is_multi_label:
+            suited = [each for each in suited if each.weighting == suited[0].weighting]
         return replace(self, candidates=tuple(suited))
 
     def for_entries(self, n_entries: int) -> "Recipe":

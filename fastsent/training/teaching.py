@@ -15,10 +15,13 @@ from .._ext.common import PREFIX, WORD
 from ..features.counts import kinds_of
 from .correcting import correction
 from .examples import Examples
-from .logits import Features, Logits, interleave
+from .logits import Features, Logits, interleave, squared
 
-FEWEST_TEXTS, FEWEST_WORDS = 20, 200  # in all; fewer texts are taught, and so are phrases with fewer words
-PHRASE_WORDS = 4  # texts with fewer words than this on average are phrases
+FEWEST_SAMPLED = 8  # texts; fewer may well lack a class by chance
+FEWEST_MERGED = 20  # fewer are too few to hold out, and are taught even if they are a sample
+PHRASE_WORDS = 4  # a longer text is a sentence
+STRAY_SHARE = 0.05  # of a list's entries may be sentences
+MOST_LISTED_WORDS = 200  # in a list of phrases; more are a sample, as of search queries
 SENTENCE_WORDS = 8  # a word is taught so that it decides a sentence this long
 RARE_SHARE = 1e-4  # of the model's texts; a weight's variance falls as its feature gets commoner than this
 PREFIX_VARIANCE = 0.1  # other words begin in the same way
@@ -27,16 +30,25 @@ NEW_CLASS_HANDICAP = 2.0  # below the mean logit, so that a new class takes no o
 
 
 def count_words(texts: Sequence[Any]) -> np.ndarray:
-    """Each text's, as far as `are_words_and_phrases` needs to know."""
+    """Each text's, as far as `is_sample` needs to know."""
     return np.array(
-        [len(text.split(maxsplit=FEWEST_WORDS)) if isinstance(text, str) else 0 for text in texts]
+        [len(text.split(maxsplit=MOST_LISTED_WORDS)) if isinstance(text, str) else 0 for text in texts]
     )
 
 
-def are_words_and_phrases(n_words: np.ndarray) -> bool:
-    """Of each text's number of words: whether they are a list to be taught, and no sample of a subject."""
-    are_few_phrases = n_words.sum() < min(FEWEST_WORDS, PHRASE_WORDS * len(n_words))
-    return bool(len(n_words) < FEWEST_TEXTS or are_few_phrases or np.median(n_words) <= 1)
+def is_sample(n_words: np.ndarray, n_classes: int) -> bool:
+    """Of each text's number of words: whether they were drawn from a subject, and are no list of things to learn.
+
+    However short a subject's texts are, some are sentences. A list has hardly any.
+    """
+    if n_classes == 1 or len(n_words) < FEWEST_SAMPLED:
+        return False
+    sentence_share = np.mean(n_words > PHRASE_WORDS)
+    if len(n_words) < FEWEST_MERGED:
+        return bool(sentence_share >= 0.5)
+    return bool(
+        sentence_share > STRAY_SHARE or (n_words.sum() >= MOST_LISTED_WORDS and np.median(n_words) > 1)
+    )
 
 
 def taught(
@@ -53,7 +65,7 @@ def taught(
     variances *= np.where(kinds_of(old.keys) == PREFIX, PREFIX_VARIANCE, 1) * np.isin(old.keys, keys)
     variances = interleave(variances, np.zeros_like(variances))
     # A common word must be learnt as well as a rare one, so its text weighs more.
-    reach = matrix.power(2) @ variances
+    reach = squared(matrix) @ variances
     codes, weights = (
         np.tile(array, matrix.shape[0] // len(array)) for array in (examples.codes, examples.weights)
     )

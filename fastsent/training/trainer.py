@@ -35,6 +35,7 @@ class Fit(NamedTuple):
     candidate: Candidate
     linear: LinearFit  # with the layer folded in, so that its margins are the scores
     decision: Decision
+    layer: Layer | TagLayer
 
 
 def train(recipes: Iterable[Recipe], corpus: Corpus, examples: Examples) -> Iterator[tuple[Recipe, Fit]]:
@@ -51,6 +52,20 @@ def train_one(recipe: Recipe, corpus: Corpus, examples: Examples) -> Fit:
     raise NoFeaturesError
 
 
+def refit(fit: Fit, recipe: Recipe, corpus: Corpus, examples: Examples) -> LinearFit:
+    """On other examples, with the choices that held-out texts made for this fit."""
+    for _, linear in fit_candidates([fit.candidate], corpus, examples):
+        return _finished(linear, fit.layer, recipe, corpus, examples)
+    raise NoFeaturesError
+
+
+def _finished(
+    linear: LinearFit, layer: Layer | TagLayer, recipe: Recipe, corpus: Corpus, examples: Examples
+) -> LinearFit:
+    linear = layer.fold_into(linear)
+    return prune_ngrams(linear, corpus, examples) if recipe.prunes_ngrams else linear
+
+
 def _train_together(
     recipes: list[Recipe], corpus: Corpus, examples: Examples
 ) -> Iterator[tuple[Recipe, Fit]]:
@@ -58,7 +73,8 @@ def _train_together(
     is_large = sampled_share(corpus, examples) < 1
     n_entries = int(corpus.n_features[examples.rows].sum())
     suited = {
-        recipe: recipe.suited_to(corpus.text.language, is_large).for_entries(n_entries) for recipe in recipes
+        recipe: recipe.suited_to(corpus.text.language, is_large, len(examples.rows)).for_entries(n_entries)
+        for recipe in recipes
     }
     tried = [
         candidate for recipe in suited.values() if recipe.needs_held_out for candidate in recipe.candidates
@@ -68,10 +84,8 @@ def _train_together(
     recipes_of = grouped(recipes, lambda recipe: plans[recipe].candidate)
     for candidate, linear in fit_candidates(recipes_of, corpus, examples):
         for recipe in recipes_of[candidate]:
-            final = plans[recipe].layer.fold_into(linear)
-            if recipe.prunes_ngrams:
-                final = prune_ngrams(final, corpus, examples)
-            yield recipe, Fit(candidate, final, plans[recipe].decision)
+            _, layer, decision = plans[recipe]
+            yield recipe, Fit(candidate, _finished(linear, layer, recipe, corpus, examples), decision, layer)
 
 
 def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut], n_classes: int) -> Plan:

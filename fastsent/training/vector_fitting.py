@@ -62,7 +62,10 @@ def fit_vectors(words: CorpusWords, examples: Examples) -> VectorFit | None:
     The weights are for sums that are not divided, at the texts' usual length. None if the texts have no vectors
     that differ.
     """
-    present, frequencies = words.matrix(examples.rows, "presence"), np.zeros(len(words.wordlist.keys), np.int32)
+    present, frequencies = (
+        words.matrix(examples.rows, "presence"),
+        np.zeros(len(words.wordlist.keys), np.int32),
+    )
     frequencies[words.numbers] = np.bincount(present.indices, minlength=len(words.numbers))
     vectors = words.vectors * _gains(frequencies[words.numbers], len(examples.rows))[:, None]
     lengths = _lengths(vectors)
@@ -114,7 +117,9 @@ def _discriminants(
     intercepts = (by_chance - np.einsum("kj,jk->k", means, directions)) / 2
     # What all scores share changes no probability, and would mislead the pruning.
     scale = 2 * sizes.mean()
-    return scale * (directions - directions.mean(axis=1, keepdims=True)), scale * (intercepts - intercepts.mean())
+    return scale * (directions - directions.mean(axis=1, keepdims=True)), scale * (
+        intercepts - intercepts.mean()
+    )
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ class Wordlist:
         if is_auto(choice):
             self._negation[POLARITY_DIMENSION] = NEGATED_POLARITY
         self.in_key_order = np.argsort(self.keys)
-        self._sorted_keys = self.keys[self.in_key_order]
+        self.sorted_keys = self.keys[self.in_key_order]
 
     def vectors(self, words: np.ndarray) -> np.ndarray:
         vectors = self._keyed.vectors(words % max(1, self._n_plain))
@@ -44,8 +44,8 @@ class Wordlist:
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """Each key's word, or -1."""
-        places = np.searchsorted(self._sorted_keys, keys)
-        is_found = np.append(self._sorted_keys, np.uint64(0))[places] == keys
+        places = np.searchsorted(self.sorted_keys, keys)
+        is_found = np.append(self.sorted_keys, np.uint64(0))[places] == keys
         return np.where(is_found, np.append(self.in_key_order, -1)[places], -1)
 
 

@@ -107,7 +107,7 @@ def test_a_bundled_model_is_adapted_to_two_of_its_labels_as_they_are_spelt(start
     assert adapted.classes_.tolist() == ["NEG", "pos"]
     assert adapted.score(*test) > Classifier().fit(*new).score(*test) + 0.03
     assert adapted.model_.info()["started_from"] == {"name": "general", "licence": "CC BY-SA 4.0"}
-    assert Classifier(start_from=start).fit(*new).classes_.tolist() == start.classes.tolist()
+    assert Classifier(start_from=start).fit(*new).classes_.tolist() == ["NEG", "neutral", "pos"]
     explanation = adapted.explain(test[0][0])
     assert explanation.score == pytest.approx(adapted.decision_function(test[0][:1])[0], abs=1e-4)
     assert all(len(top) == 3 for top in adapted.top_features(3).values())
@@ -254,6 +254,37 @@ def test_folds_too_small_to_adapt_a_bundled_model_still_choose_between_the_two_l
     )
     assert result.classes.tolist() == ["neg", "pos"]
     assert result.mean > 0.85
+
+
+@pytest.mark.parametrize(
+    ("lengths", "classes"),
+    [
+        ([14] * 10, ["neg", "pos"]),
+        ([1, 2, 2, 3, 6] * 6, ["neg", "pos"]),
+        ([1, 2, 2, 3, 4] * 6, ["neg", "neutral", "pos"]),
+        ([1, 2, 2, 3, 6] * 2, ["neg", "neutral", "pos"]),
+        ([14] * 4, ["neg", "neutral", "pos"]),
+    ],
+    ids=["ten sentences", "a sample of phrases", "a list of phrases", "a short list", "four sentences"],
+)
+def test_only_a_sample_drops_a_bundled_model_s_class_and_all_keep_their_spellings(bundled, lengths, classes):
+    new, test = (
+        sample(n, seed=n, without=["class1"], names={"class0": "neg", "class2": "pos"}) for n in (45, 900)
+    )
+    texts = [" ".join(text.split()[:n]) for text, n in zip(new[0], lengths, strict=False)]
+    continued = Classifier(start_from=bundled).fit(texts, new[1][: len(texts)])
+    assert continued.classes_.tolist() == classes
+    if "neutral" not in classes:
+        before = np.where(bundled.probabilities(test[0]) @ [-1, 0, 1] > 0, "pos", "neg")
+        assert continued.score(*test) > np.mean(before == test[1]) - 0.03
+
+
+@pytest.mark.parametrize("n", [3, 60], ids=["taught", "merged"])
+def test_asking_for_accuracy_clears_the_start_s_decision(n):
+    first = Classifier(scoring="f1:neutral").fit(*sample(300, names=SENTIMENTS))
+    new = sample(n, seed=1, names=SENTIMENTS)
+    assert Classifier(start_from=first).fit(*new).model_.contents.decision.offsets.any()
+    assert Classifier(start_from=first, scoring="accuracy").fit(*new).model_.contents.decision.offsets is None
 
 
 def test_two_dozen_short_sentences_are_a_sample_and_not_phrases_to_teach():
