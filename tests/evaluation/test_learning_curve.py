@@ -66,3 +66,11 @@ def test_one_flat_doubling_within_the_noise_does_not_put_users_off_labelling():
     sizes, scores = np.array([35, 70, 140]), np.array([[0.35], [0.45], [0.45]])
     assert LearningCurve(sizes, scores, (-0.01, 0.2)).more_labels_help is None
     assert LearningCurve(sizes, scores, (0.09, 0.11)).more_labels_help is False
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_curve_s_small_fits_do_not_warn_that_they_would_decline_everything():
+    careful = Classifier(min_precision=0.97, word_vectors=None)
+    settings = {"folds": 2, "repeats": 1, "n_jobs": 1, "learning_curve": True}
+    result = fastsent.cross_validate(careful, *reviews(240, 4, signal=0.9), **settings)
+    assert result.learning_curve.sizes[0] <= 30  # too few to support that precision
