@@ -1,6 +1,5 @@
 """Features as people wrote them: "ne preporučujem" for the negated stem `preporucuj`."""
 
-from collections import Counter
 from html import unescape
 from unicodedata import normalize
 
@@ -37,18 +36,19 @@ def _tidied(words: str, options: TextOptions) -> str:
 
 def _commonest(spellings: list[tuple[str, str]], options: TextOptions) -> str | None:
     """Of equally common ones, the shortest. It keeps its capitals only if it always has them, as a name does."""
-    # A number between the negation word and the n-gram is no part of the feature, and may be private.
-    spellings = [(negation, ngram) for negation, ngram in spellings if not any(map(str.isdigit, negation))]
-    if not spellings:
+    # By its lower case, every use of each spelling. Most keys have one, however many texts spell it.
+    uses: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for spelling in dict.fromkeys(spellings):
+        # A number between the negation word and the n-gram is no part of the feature, and may be private.
+        if not any(map(str.isdigit, spelling[0])):
+            tidy = _tidied(spelling[0], options), _tidied(spelling[1], options)
+            uses.setdefault((tidy[0].lower(), tidy[1].lower()), []).extend([tidy] * spellings.count(spelling))
+    if not uses:
         return None
-    spellings = [(_tidied(negation, options), _tidied(ngram, options)) for negation, ngram in spellings]
-    lowered = [(negation.lower(), ngram.lower()) for negation, ngram in spellings]
-    counts = Counter(lowered)
-    best = max(counts, key=lambda spelling: (counts[spelling], -sum(map(len, spelling))))
+    best = max(uses, key=lambda lower: (len(uses[lower]), -len(lower[0]) - len(lower[1])))
     phrase = " ".join(best).lstrip()
     if phrase.isdecimal() or is_padded(phrase, options.language):
         return None
-    if best not in spellings:
-        cased = Counter(spelling for spelling, lower in zip(spellings, lowered, strict=True) if lower == best)
-        best = cased.most_common(1)[0][0]
+    if best not in uses[best]:
+        best = max(uses[best], key=uses[best].count)
     return " ".join(best).lstrip()

@@ -158,7 +158,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
             The most to give, up to 100.
         as_written : bool, default=False
             Give phrases as people wrote them, such as "ne preporučujem" for `ne NOT_preporucuj`, and leave out
-            punctuation and bare function words.
+            punctuation, bare numbers and phrases with a function word at an end.
         """
         check_is_fitted(self)
         n = whole("n", n, 1, MOST_TOP_FEATURES)

@@ -89,7 +89,7 @@ class MultiLabelClassifier(TextClassifier):
         """Micro-F1, with `y` as in `fit`. A label that the model does not have counts as missed."""
         check_is_fitted(self)
         given = self.predict(X)
-        classes, truth = encode_tags(y, len(given))
+        classes, truth = encode_tags(y, len(given), self.classes_)
         weights = sample_weights(sample_weight, len(given))
         code_of = {label: code for code, label in enumerate(self.classes_.tolist())}
         codes = np.array([code_of.get(label, -1) for label in classes.tolist()], np.int64)

@@ -62,10 +62,7 @@ def fit_vectors(words: CorpusWords, examples: Examples) -> VectorFit | None:
     The weights are for sums that are not divided, at the texts' usual length. None if the texts have no vectors
     that differ.
     """
-    present, frequencies = (
-        words.matrix(examples.rows, "presence"),
-        np.zeros(len(words.wordlist.keys), np.int32),
-    )
+    present, frequencies = words.shareable(examples.rows), np.zeros(len(words.wordlist.keys), np.int32)
     frequencies[words.numbers] = np.bincount(present.indices, minlength=len(words.numbers))
     vectors = words.vectors * _gains(frequencies[words.numbers], len(examples.rows))[:, None]
     lengths = _lengths(vectors)

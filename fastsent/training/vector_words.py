@@ -8,9 +8,9 @@ from scipy.sparse import csr_matrix
 from .._ext.common import WORD
 from .._ext.sparse import weigh_rows
 from ..features.automatic import is_auto
-from ..features.counts import Counts, kinds_of
+from ..features.counts import Counts, kinds_of, private_columns
 from ..features.options import VALUES, TextOptions
-from ..features.weighting import as_matrix
+from ..features.weighting import FEWEST_TEXTS_IF_PRIVATE, as_matrix
 from ..features.word_vectors import POLARITY_DIMENSION, WordVectors, bundled_vectors, keyed_vectors
 
 # Each word is a row of the model, and these keep one of two classes under 4 MB. The commonest words go first.
@@ -79,3 +79,13 @@ class CorpusWords:
             False,
         )
         return as_matrix(*arrays, len(self.columns))
+
+    def shareable(self, rows: np.ndarray) -> csr_matrix:
+        """Which words these texts have, but for the private ones that a model must leave no trace of."""
+        present = self.matrix(rows, "presence")
+        is_private = private_columns(self._counts, rows)[self.columns]
+        if is_private.any():
+            is_private &= np.bincount(present.indices, minlength=len(is_private)) < FEWEST_TEXTS_IF_PRIVATE
+            present.data[is_private[present.indices]] = 0
+            present.eliminate_zeros()
+        return present

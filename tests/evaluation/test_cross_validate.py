@@ -390,4 +390,4 @@ def test_a_start_s_classes_may_be_answers_although_no_text_has_them():
     assert result.classes.tolist() == ["C0", "C1", "c2"]
     for train, test in Folds(3).split(texts, labels):
         expected = continued.fit(texts[train], labels[train]).predict(texts[test])
-        assert [label.lower() for label in result.predictions[0, test]] == expected.tolist()
+        assert result.predictions[0, test].tolist() == expected.tolist()

@@ -37,6 +37,7 @@ def test_tags_are_learnt_and_survive_saving_and_pickling(tagger, tmp_path):
     given = tagger.predict(texts)
     assert tagger.score(texts, truth) == pytest.approx(f1_score(truth, given, average="micro"))
     assert tagger.score(texts, truth) > 0.7
+    assert tagger.score(texts, given) == 1
     tagger.save(tmp_path / "m")
     assert fastsent.classify(texts, tmp_path / "m").tolist() == [tuple(np.flatnonzero(row)) for row in given]
     assert np.array_equal(pickle.loads(pickle.dumps(tagger)).predict(texts), given)

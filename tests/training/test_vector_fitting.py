@@ -65,3 +65,22 @@ def test_vectors_that_say_nothing_are_left_out():
 def test_a_path_in_place_of_vectors_is_refused_with_the_remedy():
     with pytest.raises(ValueError, match=r"WordVectors\.load"):
         Classifier(word_vectors="cc.de.300.vec").fit(["x", "y"], [0, 1])
+
+
+def test_the_words_of_one_address_do_not_move_the_vectors_weights():
+    def scores(address):
+        texts = [f"{PRAISE[0]} {address}", *PRAISE[1:], *BLAME]
+        classifier = Classifier(language="serbian", markup=False).fit(texts, [1] * 6 + [0] * 6)
+        return classifier.decision_function(["kuća", "voda", "more"])
+
+    np.testing.assert_allclose(scores("kuca.voda@primer.rs"), scores("more.grad@primer.rs"), atol=1e-3)
+
+
+def test_among_many_classes_those_between_others_are_found_too():
+    """Nine classes lie along one line, where regression on each would give only the two at its ends."""
+    words = [f"{a}{b}z" for a in "bcdfghjkl" for b in "bcdfghjklmnpqrstvwxz"]
+    codes = np.arange(len(words)) // 20
+    angles = codes / 8 + np.random.default_rng(0).normal(0, 0.01, len(words))
+    vectors = WordVectors(words, np.column_stack([np.cos(angles), np.sin(angles)]).repeat(8, axis=1))
+    classifier = Classifier(word_vectors=vectors, language="neither", prefixes=())
+    assert len(set(classifier.fit(words[::2], codes[::2]).predict(words[1::2]))) > 4
