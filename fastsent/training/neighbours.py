@@ -20,7 +20,7 @@ from .ratios import Totals
 from .solvers import QUICK_ENTRIES, solve
 
 NEAR_SHARE = 0.05  # of all rows are a class's neighbours, within these limits for each row of its own:
-FEWEST_NEAR, MOST_NEAR = 5, 10
+FEWEST_NEAR, MOST_NEAR = 5, 30
 SAMPLED = 0.25  # other rows for each of its own
 SPARE_ROWS = 20  # more of both kinds, which matter to the smallest classes
 MOST_SPREAD = (

@@ -47,23 +47,41 @@ class TagLayer(NamedTuple):
         )
 
 
-def calibrate_tags(
+def rough_tag_layer(
     calibration: str | None, options: LinearOptions, held_out: HeldOut | None, n_labels: int
 ) -> TagLayer:
-    slopes = np.full(n_labels, USUAL_SLOPE[options.algorithm])
-    usual = TagLayer(slopes, USUAL_VECTOR_WEIGHT / slopes, np.zeros(n_labels))
+    """With the parameters that all labels share, which are enough to choose among candidates.
+
+    Log loss is swayed by the countless easy negatives. That suits probabilities, but how much the vectors
+    count, and which candidate is best, should go by the texts near a cut, as the Brier score does.
+    """
+    usual = _usual_layer(options, n_labels)
     if held_out is None:
         return usual
+    spreads = _spreads(calibration, options, n_labels) * (np.arange(1 + n_labels) == 0)
+    return _fit_layer(usual, spreads, held_out, _brier_score)
+
+
+def calibrate_tags(
+    calibration: str | None, options: LinearOptions, held_out: HeldOut, rough: TagLayer
+) -> TagLayer:
+    """Each label's own slope and shift. The vectors count as in the rough layer."""
+    usual = _usual_layer(options, len(rough.slopes))._replace(vector_weights=rough.vector_weights)
+    spreads = _spreads(calibration, options, len(rough.slopes))
+    spreads[VECTOR_WEIGHT] = 0
+    return _fit_layer(usual, spreads, held_out, _log_loss)
+
+
+def _usual_layer(options: LinearOptions, n_labels: int) -> TagLayer:
+    slopes = np.full(n_labels, USUAL_SLOPE[options.algorithm])
+    return TagLayer(slopes, USUAL_VECTOR_WEIGHT / slopes, np.zeros(n_labels))
+
+
+def _spreads(calibration: str | None, options: LinearOptions, n_labels: int) -> np.ndarray:
     spreads = np.column_stack([SHARED_SPREADS, np.outer(OWN_SPREADS, np.ones(n_labels))])
     if calibration != "layer" or not options.fit_intercept:
         spreads[SHIFT] = 0
-    # Log loss is swayed by the countless easy negatives. That suits probabilities, but how much the vectors
-    # count, and which candidate is best, should go by the texts near a cut, as the Brier score does.
-    rough = _fit_layer(usual, spreads * (np.arange(1 + n_labels) == 0), held_out, _brier_score)
-    spreads[VECTOR_WEIGHT] = 0
-    return _fit_layer(
-        usual._replace(vector_weights=rough.vector_weights), spreads, held_out, _log_loss
-    )._replace(loss=rough.loss)
+    return spreads
 
 
 def _log_loss(logits: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

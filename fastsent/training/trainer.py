@@ -16,7 +16,7 @@ from .held_out import HeldOut, hold_out, sampled_share
 from .linear_fit import LinearFit
 from .pruning import prune_ngrams
 from .recipe import Candidate, Recipe
-from .tag_calibration import TagLayer, calibrate_tags
+from .tag_calibration import TagLayer, calibrate_tags, rough_tag_layer
 from .tag_deciding import decide_tags
 
 MOST_MARGINS = 1 << 24  # held at once; a larger grid is taken in parts
@@ -92,14 +92,17 @@ def _plan(recipe: Recipe, held_out: dict[Candidate, HeldOut], n_classes: int) ->
     held_out = held_out if recipe.needs_held_out else {}  # another recipe may have asked for them
     layers = {each: _calibrate(recipe, each, held_out.get(each), n_classes) for each in recipe.candidates}
     candidate = min(layers, key=lambda each: layers[each].loss + _handicap(each, held_out.get(each)))
-    return Plan(candidate, layers[candidate], _decide(recipe, layers[candidate], held_out.get(candidate)))
+    layer, own = layers[candidate], held_out.get(candidate)
+    if isinstance(layer, TagLayer) and own is not None:
+        layer = calibrate_tags(recipe.calibration, candidate.linear, own, layer)
+    return Plan(candidate, layer, _decide(recipe, layer, own))
 
 
 def _calibrate(
     recipe: Recipe, candidate: Candidate, held_out: HeldOut | None, n_classes: int
 ) -> Layer | TagLayer:
     if recipe.is_multi_label:
-        return calibrate_tags(recipe.calibration, candidate.linear, held_out, n_classes)
+        return rough_tag_layer(recipe.calibration, candidate.linear, held_out, n_classes)
     return calibrate(recipe.calibration, candidate.linear, held_out)
 
 

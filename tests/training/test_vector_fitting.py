@@ -77,10 +77,10 @@ def test_the_words_of_one_address_do_not_move_the_vectors_weights():
 
 
 def test_among_many_classes_those_between_others_are_found_too():
-    """Nine classes lie along one line, where regression on each would give only the two at its ends."""
+    """Nine classes lie along one line, where regression on each slights some of the inner ones."""
     words = [f"{a}{b}z" for a in "bcdfghjkl" for b in "bcdfghjklmnpqrstvwxz"]
     codes = np.arange(len(words)) // 20
     angles = codes / 8 + np.random.default_rng(0).normal(0, 0.01, len(words))
     vectors = WordVectors(words, np.column_stack([np.cos(angles), np.sin(angles)]).repeat(8, axis=1))
     classifier = Classifier(word_vectors=vectors, language="neither", prefixes=())
-    assert len(set(classifier.fit(words[::2], codes[::2]).predict(words[1::2]))) > 4
+    assert classifier.fit(words[::2], codes[::2]).score(words[1::2], codes[1::2]) > 0.97
