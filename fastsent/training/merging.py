@@ -27,8 +27,9 @@ from .logits import Features, Logits, interleave, squared, without_smallest
 from .stacking import Stack, fit_stack
 
 # Of the four, in the order above: where the new texts have the old ones' subject, and where they have another.
-USUAL_IN_UPDATING, USUAL_IN_ADAPTING = np.array([0.0, 0.0, 0.9, 0.1]), np.array([0.5, 0.0, 0.5, 0.5])
-HALF_LEARNT = 7  # texts with a feature, from which a fit learns about half of its true weight
+USUAL_IN_UPDATING, USUAL_IN_ADAPTING = np.array([0.0, 0.0, 0.75, 0.3]), np.array([0.5, 0.0, 0.5, 0.5])
+# A fit learns about half of a feature's true weight from so many texts; from more if each has many features.
+HALF_LEARNT, HALF_LEARNT_A_FEATURE = 7, 0.06
 LEAST_NORM_SHARE = 0.3  # of the fresh fit, so that a text in the new subject's words alone has a length
 MOST_NORM_SHARE = (
     0.9  # tried too for another subject, of which the start may know too little to give a length
@@ -55,6 +56,7 @@ class Fresh(NamedTuple):
 
 class Terms(NamedTuple):
     usual_amounts: np.ndarray
+    half_learnt: float
     norm_share: float  # the fresh fit's
     tilt: np.ndarray  # for each class, the part of the new texts' log odds that the model should not learn
 
@@ -95,7 +97,7 @@ def merged(
 
     held = examples.take(np.concatenate([fold.left_out for fold in folds]))
     trials = []
-    for terms in _possible_terms(old, new.whole, examples):
+    for terms in _possible_terms(old, new.whole, features, examples):
         in_each_fold = []
         for fold, in_fold in zip(folds, in_folds, strict=True):
             parts = _parts(old, in_fold, features, examples, fold.kept, terms)
@@ -108,7 +110,7 @@ def merged(
 
     keys = np.union1d(start.keys, fresh.whole.keys)
     *_, change = _parts(old, new, features, examples, everything, terms)
-    parts = [*_blends(start.on(keys), fresh.apply(Logits.on, keys), terms.norm_share), change.on(keys)]
+    parts = [*_blends(start.on(keys), fresh.apply(Logits.on, keys), terms), change.on(keys)]
     weights = sum(
         np.float32(amount) * part.weights for amount, part in zip(stack.amounts, parts, strict=True)
     )
@@ -118,18 +120,20 @@ def merged(
     return Merged(_bounded(model, start, fresh.whole), held, held_logits)
 
 
-def _possible_terms(old: Logits, new: Logits, examples: Examples) -> list[Terms]:
+def _possible_terms(old: Logits, new: Logits, features: Features, examples: Examples) -> list[Terms]:
     """On one subject, classes are as common as in all texts so far; on another, as in the new texts."""
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
     norm_share, tilt = max(LEAST_NORM_SHARE, n_new / (n_old + n_new)), np.zeros(old.n_classes)
+    half_learnt = max(HALF_LEARNT, HALF_LEARNT_A_FEATURE * features.values.nnz / n_new)
     if _word_difference(old, new) > ANOTHER_SUBJECT:
         return [
-            Terms(USUAL_IN_ADAPTING, share, tilt) for share in (norm_share, max(norm_share, MOST_NORM_SHARE))
+            Terms(USUAL_IN_ADAPTING, half_learnt, share, tilt)
+            for share in (norm_share, max(norm_share, MOST_NORM_SHARE))
         ]
     if np.ptp(examples.weights) == 0:  # weights say for themselves how much each class should count
         present = new.class_sizes > 0
         tilt[present] = np.log(new.class_sizes[present] / (old.class_sizes + new.class_sizes)[present])
-    return [Terms(USUAL_IN_UPDATING, norm_share, tilt)]
+    return [Terms(USUAL_IN_UPDATING, half_learnt, norm_share, tilt)]
 
 
 def _word_difference(old: Logits, new: Logits) -> float:
@@ -156,7 +160,7 @@ def _parts(
     old: Logits, new: Fresh, features: Features, examples: Examples, places: np.ndarray, terms: Terms
 ) -> list[Logits]:
     """The four models on the features' keys, from the examples at these places."""
-    blends = _blends(old, new, terms.norm_share)
+    blends = _blends(old, new, terms)
     start, own = blends[0], examples.take(places)
     matrix = features.matrix(start.norms, places)
     logits = start.scores(matrix) + terms.tilt
@@ -175,14 +179,14 @@ def _parts(
     return [*blends, replace(start, weights=change, intercepts=np.zeros(start.n_classes))]
 
 
-def _blends(old: Logits, fresh: Fresh, norm_share: float) -> list[Logits]:
+def _blends(old: Logits, fresh: Fresh, terms: Terms) -> list[Logits]:
     """The start, the fresh fit and their pool. Each takes a class that it lacks from the other.
 
-    A fit learns a share f / (f + HALF_LEARNT) of the weight of a feature that f of its texts have. So the pool
+    A fit learns a share f / (f + half_learnt) of the weight of a feature that f of its texts have. So the pool
     averages the two weights of a common feature, and adds up those of a rare one. What word vectors give is a
     prior that both fits share, and is only averaged.
     """
-    new = fresh.whole
+    new, norm_share, half_learnt = fresh.whole, terms.norm_share, terms.half_learnt
     n_old, n_new = old.class_sizes.sum(), new.class_sizes.sum()
     both = replace(
         old,
@@ -191,13 +195,13 @@ def _blends(old: Logits, fresh: Fresh, norm_share: float) -> list[Logits]:
         class_sizes=old.class_sizes + new.class_sizes,
     )
     # The odds for the old weight are a factor for its key times one for its class.
-    by_key = (old.frequencies + HALF_LEARNT) / (
+    by_key = (old.frequencies + half_learnt) / (
         new.frequencies + 1e-6
     )  # never infinite, so a new class can win
     by_key[old.frequencies == 0] = n_old / n_new
     with np.errstate(divide="ignore"):
         by_class = (old.class_sizes / n_old) / (new.class_sizes / n_new)
-    unlearnt = diags_array(np.repeat(HALF_LEARNT / (old.frequencies + HALF_LEARNT), 2))
+    unlearnt = diags_array(np.repeat(half_learnt / (old.frequencies + half_learnt), 2))
     topped_up = replace(old, weights=old.weights + unlearnt @ fresh.without_vectors.weights)
     return [
         _completed(both, old, new),

@@ -19,8 +19,20 @@ from .matrices import column_sums
 from .ratios import Totals
 from .solvers import QUICK_ENTRIES, solve
 
-NEAR_SHARE = 0.05  # of all rows are a class's neighbours, within these limits for each row of its own:
-FEWEST_NEAR, MOST_NEAR = 5, 30
+
+class Reach(NamedTuple):
+    """A class's neighbours are a share of all rows, within limits for each row of its own."""
+
+    share: float
+    fewest: int
+    most: int
+
+    def count_near(self, n_own: int, n_rows: int) -> int:
+        return min(max(int(self.share * n_rows), self.fewest * n_own), self.most * n_own) + SPARE_ROWS
+
+
+# A class need only beat the others, but a tag must stay under its cut in every text that lacks it.
+OF_CLASSES, OF_TAGS = Reach(0.05, 5, 30), Reach(0.1, 6, 30)
 SAMPLED = 0.25  # other rows for each of its own
 SPARE_ROWS = 20  # more of both kinds, which matter to the smallest classes
 MOST_SPREAD = (
@@ -38,9 +50,9 @@ def fit_among_neighbours(
     matrix: csr_matrix, codes: Codes, weights: np.ndarray, settings: Sequence[LinearOptions], n_threads: int
 ) -> Iterator[tuple[LinearOptions, Hyperplane]]:
     """As `fit_hyperplanes`. One thread prepares a batch while another solves one; the batches are always the same."""
-    rows, members = _Rows(matrix, weights), members_of(codes)
+    rows, members = _Rows(matrix, weights, OF_TAGS if codes.ndim == 2 else OF_CLASSES), members_of(codes)
     n_rows = len(weights)
-    sizes = np.array([min(n_rows, len(own) + _count_near(len(own), n_rows)) for own in members])
+    sizes = np.array([min(n_rows, len(own) + rows.reach.count_near(len(own), n_rows)) for own in members])
     entries = sizes * (matrix.nnz / n_rows + 1)
     starts = np.flatnonzero(np.diff(entries.cumsum() // BATCH_ENTRIES, prepend=-1)).tolist()
     batches = [members[start:end] for start, end in zip(starts, [*starts[1:], len(members)], strict=True)]
@@ -49,10 +61,6 @@ def fit_among_neighbours(
     for options in settings:
         for planes in map_in_order(partial(_fit_batch, rows, options), batches, n_threads):
             yield from ((options, plane) for plane in planes)
-
-
-def _count_near(n_own: int, n_rows: int) -> int:
-    return min(max(int(NEAR_SHARE * n_rows), FEWEST_NEAR * n_own), MOST_NEAR * n_own) + SPARE_ROWS
 
 
 class _Part(NamedTuple):
@@ -70,8 +78,8 @@ class _Part(NamedTuple):
 class _Rows:
     """The training rows, with what all classes need to know of them."""
 
-    def __init__(self, matrix: csr_matrix, weights: np.ndarray) -> None:
-        self.weights, self.n_columns = weights, matrix.shape[1]
+    def __init__(self, matrix: csr_matrix, weights: np.ndarray, reach: Reach) -> None:
+        self.weights, self.n_columns, self.reach = weights, matrix.shape[1], reach
         self.totals = Totals.of(column_sums(matrix, np.arange(len(weights)), weights, presence=True))
         self.by_row, self.by_column = (
             (each.indptr.astype(np.int64), each.indices, each.data) for each in (matrix, matrix.tocsc())
@@ -114,7 +122,7 @@ class _Rows:
     def _choose(self, own: np.ndarray, likeness: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The class's rows, the nearest others and a sample of the rest; and how many rows each stands for."""
         n_rows = len(likeness)
-        n_near = min(_count_near(len(own), n_rows), n_rows - len(own))
+        n_near = min(self.reach.count_near(len(own), n_rows), n_rows - len(own))
         likeness[own] = -1
         alike = likeness[likeness > 0]
         least = np.partition(alike, -n_near)[-n_near] if len(alike) > n_near else 0
