@@ -69,7 +69,7 @@ class Classifier(TextClassifier):
         Added to every count behind the naive Bayes ratios. "auto" is 1, or 0.5 if the texts are short.
     beta : float or "auto", default="auto"
         From 0 for naive Bayes to 1 for the solver's weights alone. "auto" is 1, or 0.6 for short texts
-        in up to seven classes. With `idf` also at "auto", those try idf=1 and beta=0.3 too, and keep
+        in up to seven classes. With `idf` also at "auto", 300 or more try idf=1 and beta=0.3 too, and keep
         what does better on held-out texts.
     ratio : {"damped", "plain"}, default="damped"
         "plain" is the papers' log-count ratio, and "damped" its signed square root, as in `NBSVM`.
