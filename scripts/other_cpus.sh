@@ -15,7 +15,7 @@ from benchmarks.generated import generate
 from scripts.fuzz import any_text
 
 texts = [*generate(500, 100, 12, seed=1)[0], *(any_text(random.Random(seed)) for seed in range(1500))]
-models = {name: fastsent.load(name) for name in ("default", "open")}
+models = {name: fastsent.load(name) for name in ("default", "films")}
 for n_classes, values in (2, "presence"), (5, "log"), (12, "counts"):
     models[f"{n_classes} classes, {values}"] = fastsent.Classifier(values=values).fit(*generate(600, 60, n_classes)).model_
 cases = {name: (model, texts, model.scores(texts).tobytes()) for name, model in models.items()}
