@@ -31,7 +31,7 @@ cdef class Finder:
 
     cdef uint16_t* stamps  # for each slot, the `stamp` of the last text that had it
     cdef uint16_t stamp
-    cdef uint64_t* repeats  # for each slot, if `counts_repeats`; all are 0 between texts
+    cdef uint64_t* repeats  # for each slot, if `counts_repeats`; the table's are 0 between texts
 
     # The last page's texts, and each one's hits: the slots of its distinct features, in a fixed order.
     cdef Found found[MOST_TEXTS]

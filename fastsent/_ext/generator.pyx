@@ -126,9 +126,10 @@ cdef class Generator:
         self.n_seen += self.n_kept
         self.lexicon.make_room()
         look_up(self, start, stop - start)
+        cdef Py_ssize_t n_kept = self.n_kept
         for order in range(2, self.longest + 1):
             shorter, longer = self.ngrams[order - 2], self.ngrams[order - 1]
-            for i in range(self.n_kept):
+            for i in range(n_kept):
                 longer[i + 1] = with_kind(shorter[i] * NGRAM_FACTOR + words[i + 1], order)
         return 0
 

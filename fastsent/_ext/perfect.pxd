@@ -39,7 +39,7 @@ cdef inline const Row* row_at(const Rows* rows, size_t slot) noexcept nogil:
 cdef struct Sieve:  # see `sieve_of` in fastsent/scoring/table.py
     const uint32_t* bits
     int shift  # from a key to the place of its bit
-    uint64_t stopped_key  # one that does not pass, and is of no kind
+    uint64_t stopped_key  # one that does not pass; its kind is 0, which no feature has
 
 
 cdef inline uint32_t passes(const Sieve* sieve, uint64_t key) noexcept nogil:

@@ -38,7 +38,10 @@ cdef class Scorer:
         self.known_share, self.known_slack = known
 
     def judge(self, Generator generator, Batch batch, int32_t[::1] codes, double[:, ::1] scores=None):
-        """Write each text's best class, or -1 less that where the model knows too few of its words."""
+        """Write each text's best class, or -1 less that where the model knows too few of its words.
+
+        The caller gives `codes` and `scores` a row for each text.
+        """
         if batch.may_repeat:
             judge_each_once(self, generator, batch, codes, scores)
             return

@@ -2,10 +2,14 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from .common cimport Buffer
 
-cdef enum:
+cpdef enum:
     MOST_STAGES = 8
     LONGEST_RULE = 255
     MOST_CODES = 64
+    WORD_START = 0xFF  # before the first letter, in the pattern of a whole word
+    FIRST_CODE = 0xFA  # from here up, the second half of a coded letter
+
+cdef enum:
     ENDING_BITS = 12
 
 

@@ -1,3 +1,9 @@
+MOST_STAGES: int
+LONGEST_RULE: int
+MOST_CODES: int
+WORD_START: int
+FIRST_CODE: int
+
 class SuffixTable:
     def __init__(
         self,

@@ -11,8 +11,6 @@ from libc.string cimport memchr, memcpy, memmove, memset
 from .common cimport load, reserve, starts_letter, zeroed
 
 cdef enum:
-    WORD_START = 0xFF  # before the first letter, in the pattern of a whole word
-    FIRST_CODE = 0xFA  # from here up, the second half of a coded letter
     MOST_RIVALS = 1000  # rules that match one word in one stage; each may have to be tried
     MOST_BYTES = 1 << 22  # also so that a rule's place in its stage fits under its length in a rank
 

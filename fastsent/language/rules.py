@@ -6,14 +6,12 @@ from functools import cache, lru_cache, partial
 from typing import NamedTuple
 from unicodedata import normalize
 
-from .._ext.suffixes import SuffixTable
+from .._ext.suffixes import FIRST_CODE, LONGEST_RULE, MOST_CODES, MOST_STAGES, WORD_START, SuffixTable
 from .alphabet import Alphabet, Letters
 from .letters import SERBIAN_LETTERS, checked_letters
 
-# The limits and reserved bytes of fastsent/_ext/suffixes.pxd and .pyx.
-MOST_STAGES, MOST_CODES, LONGEST_RULE = 8, 64, 255
-WORD_START = b"\xff"
-MARKS = str.maketrans("^~", "\udcfa\udcfb")  # the bytes FA and FB, once encoded with "surrogateescape"
+START_MARK = bytes([WORD_START])
+MARKS = str.maketrans("^~", bytes([FIRST_CODE, FIRST_CODE + 1]).decode(errors="surrogateescape"))
 
 LONGEST_TABLE = 4_000_000
 LONGEST_ITEM = 40
@@ -203,9 +201,9 @@ def compile_rules(rules: Rules, alphabet: Alphabet) -> SuffixTable:
             added = encode(alphabet.fold(replacement, False)) if replacement else b""
             cuts = sorted(map(pattern, endings), key=len, reverse=longest_wins)
             if contexts is None and replacement is None:
-                groups.append(Group(number, [Place(WORD_START + word) for word in cuts], [b""], is_last=True))
+                groups.append(Group(number, [Place(START_MARK + word) for word in cuts], [b""], is_last=True))
             elif contexts is None:
-                groups.append(Group(number, [Place(WORD_START)], cuts, added, is_last=True))
+                groups.append(Group(number, [Place(START_MARK)], cuts, added, is_last=True))
             else:
                 places = []
                 for barred, context in contexts:
@@ -232,7 +230,7 @@ def compile_words(traits: Mapping[str, int], alphabet: Alphabet) -> SuffixTable:
         if len(spelled := alphabet.spell(word.removeprefix("-")).strip()) >= LONGEST_RULE:
             raise ValueError(f"The language's word {word[:40]!r}... is longer than {LONGEST_RULE - 1} bytes.")
         if spelled:
-            patterns[spelled if word[0] == "-" else WORD_START + spelled] = trait
+            patterns[spelled if word[0] == "-" else START_MARK + spelled] = trait
     groups = [
         Group(0, [Place(pattern)], cuts=[b""], added=bytes([trait]), is_last=True)
         for pattern, trait in sorted(patterns.items())
