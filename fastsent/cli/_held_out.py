@@ -55,9 +55,7 @@ def score_lines(classifier: Any, labelled: Labelled) -> Iterator[str]:
 
 def _advice(result: "fastsent.Result", classifier: Any, n_distinct: int) -> Iterator[str]:
     is_moved = (
-        result.is_multi_label
-        or classifier.scoring not in ("auto", "accuracy")
-        or classifier.class_weight is not None
+        result.is_multi_label or classifier.scoring != "accuracy" or classifier.class_weight is not None
     )
     judged = {label: row for label, row in result.per_class.items() if row["texts"] >= _FEWEST_JUDGED}
     missed = sorted(

@@ -80,13 +80,6 @@ def settle_normalize(normalize: Any, start_normalises: bool) -> Any:
     return "unit" if is_auto(normalize) else normalize
 
 
-def settle_scoring(scoring: Any, is_multi_label: bool) -> Any:
-    """What "auto" serves where there is no starting model's decision to keep."""
-    if not is_auto(scoring):
-        return scoring
-    return "f1_micro" if is_multi_label else "accuracy"
-
-
 def settle_prefixes(prefixes: Any, language: Language, texts: Sequence[Any] | None) -> Any:
     """With no texts to go by, "auto" is as for a few long ones."""
     if not is_auto(prefixes):

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 
 from .._batches import Texts, as_list
-from ..features.automatic import is_auto
 from ..features.labels import encode_labels
 from ..training.continuing import Continuation
 from ..training.recipe import Recipe
@@ -90,10 +89,10 @@ class Classifier(TextClassifier):
         How margins become probabilities, fitted out of fold. "layer" may also move the decision;
         with "temperature" the label is that of the raw margins. None skips the extra fits, and gives
         probabilities that only rank.
-    scoring : str, default="auto"
+    scoring : str, default="accuracy"
         What the choice of label serves: "accuracy", "balanced_accuracy", "f1_macro", "f1_weighted", or one
         class's F1, as in "f1:spam". It is fitted out of fold and saved in the model. Probabilities do not
-        change, so the label need not be the most probable one. "auto" is accuracy, except that an update or a
+        change, so the label need not be the most probable one. Under "accuracy", an update or a
         lesson keeps the decision of `start_from`.
     min_precision : float, default=None
         `classify` declines texts below the probability at which this share of its answers is right. That cut
@@ -151,7 +150,7 @@ class Classifier(TextClassifier):
             self._train(recipe, corpus, examples, classes, texts)
             return self
         n_words = count_words([texts[row] for row in examples.rows])
-        continuation = Continuation(start, recipe, corpus, examples, n_words, is_auto(self.scoring))
+        continuation = Continuation(start, recipe, corpus, examples, n_words)
         joined = join_classes(start.classes, classes, continuation.keeps_absent_classes)
         contents, linear = continuation.train(joined)
         self._keep(lambda: contents, linear, corpus, texts, len(joined.classes))

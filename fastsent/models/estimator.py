@@ -39,7 +39,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
     _LATER_ATTRIBUTES = TextEstimator._LATER_ATTRIBUTES | {
         "word_vectors": None,
         "start_from": None,
-        "scoring": "auto",
+        "scoring": "accuracy",
         "min_precision": None,
         "_top_phrases": None,
     }
@@ -76,7 +76,7 @@ class TextClassifier(ClassifierMixin, TextEstimator):
         word_vectors: WordVectors | str | None = "auto",
         start_from: str | os.PathLike[str] | Model | None = None,
         calibration: str | None = "layer",
-        scoring: str = "auto",
+        scoring: str = "accuracy",
         min_precision: float | None = None,
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = 0,

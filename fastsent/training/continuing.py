@@ -46,7 +46,6 @@ class Continuation:
     corpus: Corpus
     examples: Examples
     n_words: np.ndarray  # of each example
-    keeps_offsets: bool  # of the start's decision, since no `scoring` was asked for
 
     @cached_property
     def _folds(self) -> list[Fold]:
@@ -128,17 +127,14 @@ class Continuation:
         return model, self._with_kept_choices(_among(decision, new_codes, start.n_classes), joined)
 
     def _old_decision(self, joined: JoinedClasses) -> Decision:
-        """The start's. Accuracy needs no offsets, so it alone can be served without held-out texts."""
-        decision = _among(self.start.decision, joined.old_codes, len(joined.classes))
-        serves_accuracy = not self.keeps_offsets and self.recipe.measure is None
-        return replace(decision, offsets=None) if serves_accuracy else decision
+        return _among(self.start.decision, joined.old_codes, len(joined.classes))
 
     def _with_kept_choices(self, decision: Decision, joined: JoinedClasses) -> Decision:
         """An update keeps what `scoring` and `min_precision` gave its start, unless it has its own."""
         if not self.keeps_absent_classes:
             return decision
         old = self._old_decision(joined)
-        if self.keeps_offsets and old.offsets is not None:
+        if self.recipe.measure is None and old.offsets is not None:
             decision = replace(decision, offsets=old.offsets * old.slope / decision.slope)
         if self.recipe.min_precision is None:
             decision = replace(decision, min_probability=old.min_probability)

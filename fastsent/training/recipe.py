@@ -15,7 +15,6 @@ from ..features.automatic import (
     is_auto,
     may_prune_ngrams,
     settle_candidates,
-    settle_scoring,
 )
 from ..features.settings import options_from
 from ..features.weighting import WeightingOptions
@@ -56,14 +55,11 @@ class Recipe:
             for settled in settle_candidates(parameters, is_short, len(classes), is_multi_label)
             for vectors in dict.fromkeys([_checked_vectors(settled["word_vectors"]), None])
         )
-        scoring, min_precision = (
-            settle_scoring(parameters["scoring"], is_multi_label),
-            parameters["min_precision"],
-        )
+        min_precision = parameters["min_precision"]
         return cls(
             candidates,
             one_of("calibration", parameters["calibration"], CALIBRATIONS),
-            (tag_measure_to_serve if is_multi_label else measure_to_serve)(scoring, classes),
+            (tag_measure_to_serve if is_multi_label else measure_to_serve)(parameters["scoring"], classes),
             None if min_precision is None else fraction("min_precision", min_precision),
             is_multi_label,
             may_prune_ngrams(parameters, is_short),

@@ -280,11 +280,10 @@ def test_only_a_sample_drops_a_bundled_model_s_class_and_all_keep_their_spelling
 
 
 @pytest.mark.parametrize("n", [3, 60], ids=["taught", "merged"])
-def test_asking_for_accuracy_clears_the_start_s_decision(n):
+def test_an_update_or_a_lesson_keeps_the_start_s_decision(n):
     first = Classifier(scoring="f1:neutral").fit(*sample(300, names=SENTIMENTS))
     new = sample(n, seed=1, names=SENTIMENTS)
     assert Classifier(start_from=first).fit(*new).model_.contents.decision.offsets.any()
-    assert Classifier(start_from=first, scoring="accuracy").fit(*new).model_.contents.decision.offsets is None
 
 
 def test_two_dozen_short_sentences_are_a_sample_and_not_phrases_to_teach():
