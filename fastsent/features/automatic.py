@@ -48,7 +48,7 @@ FOR_MANY_CLASSES = ByLength(long={"idf": 1.0, "second_half": 0.25}, short={"idf"
 # With several labels a text. Subjects show in rare words. Emotions and the like show in a few common ones and
 # are labelled less surely, so they need more smoothing.
 FOR_TOPIC_TAGS = {"idf": 1.0, "second_half": False, "alpha": 1.0, "beta": 1.0}
-FOR_KEYWORD_TAGS = FOR_TOPIC_TAGS | {"idf": False, "alpha": 4.0, "C": 0.5}
+FOR_KEYWORD_TAGS = FOR_TOPIC_TAGS | {"idf": False, "alpha": 10.0, "C": 0.4}
 
 
 def is_auto(value: object) -> bool:

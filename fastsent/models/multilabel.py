@@ -37,7 +37,7 @@ class MultiLabelClassifier(TextClassifier):
     second_half : bool or float, default=False
         As in `Classifier`; where in a text a subject comes up seldom matters.
     idf, alpha, beta, C : float or "auto", default="auto"
-        "auto" is 1 for the first three. Short texts try idf=False, alpha=4 and C=0.5 too, and keep what does
+        "auto" is 1 for the first three. Short texts try idf=False, alpha=10 and C=0.4 too, and keep what does
         better on held-out texts.
 
     Attributes

@@ -32,7 +32,7 @@ class Reach(NamedTuple):
 
 
 # A class need only beat the others, but a tag must stay under its cut in every text that lacks it.
-OF_CLASSES, OF_TAGS = Reach(0.05, 5, 30), Reach(0.1, 6, 30)
+OF_CLASSES, OF_TAGS = Reach(0.05, 5, 30), Reach(0.2, 10, 100)
 SAMPLED = 0.25  # other rows for each of its own
 SPARE_ROWS = 20  # more of both kinds, which matter to the smallest classes
 MOST_SPREAD = (
