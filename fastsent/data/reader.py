@@ -183,9 +183,11 @@ class TableReader:
                 self._source, batches = begun.pop(number, None) or (Source(part.path, self.options), None)
                 with self._source as source:
                     batches = batches or function(FORMATS[guess_format(source)].read)(source)
-                    yield from (conformed(batch, part, common) for batch in self._counted(part, batches))
+                    yield from (
+                        conformed(batch, part, common) for batch in self._with_counting(part, batches)
+                    )
 
-    def _counted(self, part: Part, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def _with_counting(self, part: Part, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         self.counts.append((part.name, 0))
         for batch in batches:
             self.counts[-1] = (part.name, self.counts[-1][1] + len(batch))
@@ -199,7 +201,7 @@ class TableReader:
     def _batches(self, read: str | None) -> Generator[pa.RecordBatch, None, None]:
         with self.naming_errors():
             is_empty = True
-            single = self._counted(self._parts[0], function(read)(self._source))
+            single = self._with_counting(self._parts[0], function(read)(self._source))
             for batch in single if self._is_single else self._joined():
                 is_empty = False
                 yield batch

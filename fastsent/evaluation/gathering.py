@@ -92,12 +92,12 @@ def describe_settings(estimator: Any, protocol: Mapping[str, Any]) -> dict[str, 
 
 
 def describe_copies(
-    texts: Any, rows: np.ndarray, originals: np.ndarray, first_row: int = 0
+    texts: Any, rows: np.ndarray, copied_rows: np.ndarray, first_row: int = 0
 ) -> dict[str, Any]:
     """`Result`'s fields for these copies. The tested texts begin at `first_row`."""
-    pairs = zip(rows.tolist(), originals.tolist(), strict=True)
+    pairs = zip(rows.tolist(), copied_rows.tolist(), strict=True)
     n_near_copies = sum(texts[row] != texts[original] for row, original in pairs)
-    return {"copies": np.column_stack([rows - first_row, originals]), "n_near_copies": n_near_copies}
+    return {"copies": np.column_stack([rows - first_row, copied_rows]), "n_near_copies": n_near_copies}
 
 
 def digest_texts(data: Dataset, first_row: int = 0) -> str:

@@ -41,9 +41,7 @@ def checked_part(name: str, part: Part, classes: np.ndarray, is_multi_label: boo
         raise ValueError(f"The estimator was trained on {trained}, but {name} has {given}.")
     code_of = {label: code for code, label in enumerate(classes.tolist())}
     if is_multi_label:
-        names, indicator = encode_tags(labels, n_texts)
-        if not isinstance(labels, list) and names.tolist() == list(range(len(classes))):
-            names = classes  # a matrix without names has a column for each class
+        names, indicator = encode_tags(labels, n_texts, classes)
         rows = [
             [code_of.setdefault(label, len(code_of)) for label in own] for own in tuples_of(indicator, names)
         ]

@@ -370,10 +370,10 @@ class Result:
         return {"confusion": self.confusion}
 
     def _note_on_copies(self, copies: np.ndarray) -> str:
-        rows, originals = copies.T
+        rows, copied_rows = copies.T
         if not self.is_fixed_split:
             note = f"{len(rows):,} text(s) repeat another, {self.n_near_copies:,} of them as near-copies."
-            if (self.folds[:, rows] != self.folds[:, originals]).any():
+            if (self.folds[:, rows] != self.folds[:, copied_rows]).any():
                 return f"{note} They could fall in different folds, which raises the score."
             return f"{note} Each shares its original's fold."
         (true, measured), note = (

@@ -61,7 +61,7 @@ class Terms(NamedTuple):
     tilt: np.ndarray  # for each class, the part of the new texts' log odds that the model should not learn
 
 
-class Trial(NamedTuple):
+class TriedTerms(NamedTuple):
     terms: Terms
     stack: Stack
     logits: np.ndarray  # of the held-out texts
@@ -105,7 +105,7 @@ def merged(
             in_each_fold.append([part.scores(matrix) for part in parts])
         scores = np.hstack(in_each_fold)
         stack, loss = fit_stack(scores, terms.tilt, held.codes, held.weights, terms.usual_amounts)
-        trials.append(Trial(terms, stack, stack.logits(scores), loss))
+        trials.append(TriedTerms(terms, stack, stack.logits(scores), loss))
     terms, stack, held_logits, _ = min(trials, key=lambda trial: trial.loss)
 
     keys = np.union1d(start.keys, fresh.whole.keys)
