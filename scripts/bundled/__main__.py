@@ -15,7 +15,8 @@ from .sources import credits_of
 ROOT = Path(__file__).parents[2]
 OF_VECTORS = [source.split("/")[1] for texts in vocabulary.TEXTS.values() for source in texts]
 OF_VECTORS += ["polarity-sr", "lemmas", "encoder", "own"]
-OF_DEFAULT = [*default.WEIGHTS, *teaching_texts.READ, *glossing.PARALLEL, "emoji", "frequent", "wordfreq"]
+OF_DEFAULT = [*default.WEIGHTS, *teaching_texts.READ, *glossing.PARALLEL]
+OF_DEFAULT += ["emoji", "frequent", "wordfreq", "tuned"]
 SOURCES = {"default": OF_DEFAULT + OF_VECTORS, "films": [*films.WEIGHTS, "own"]}
 NOTICE = """\
 # Credits and licences

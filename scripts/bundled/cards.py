@@ -3,7 +3,6 @@
 python -m scripts.bundled.cards NAME    # measure the file again, and print the card
 """
 
-import json
 import sys
 import textwrap
 from functools import cache
@@ -16,7 +15,7 @@ import fastsent
 from .. import labelled
 from . import margins, measuring
 from .measuring import Pairs
-from .sources import LABELS, rows_of
+from .sources import LABELS, labelled_texts, rows_of
 from .teaching_texts import tidied
 
 LICENCES = {
@@ -46,7 +45,7 @@ MEASURE = (
     "written in the same way as some of the training texts."
 )
 TEACHER_MEASURE = (
-    f" The teacher is measured on samples of {measuring.N_SAMPLED}, and cannot read long reviews."
+    f" The teachers are measured on samples of {measuring.N_SAMPLED}, and cannot read long reviews."
 )
 
 
@@ -88,6 +87,7 @@ def other_figures(model: fastsent.Model) -> dict[str, str]:
     ]
     tweets = [row["text"] for name in ("reldi-tweets-sr", "reldi-tweets-hr") for row in rows_of(name)]
     tweets = [text for text in tweets if any(map(str.isalpha, tidied(text)))]  # not links or handles alone
+    english_tweets = [text for text, _ in labelled_texts("vader", "tweets")]
     foreign = labelled.other_languages()
     speed = measuring.texts_a_second(lambda texts: model.classify(texts, n_jobs=1), 30_000)
     return {
@@ -95,6 +95,7 @@ def other_figures(model: fastsent.Model) -> dict[str, str]:
             f"{np.mean(model.predict(about_groups) == 'neutral'):.1%}"
         ),
         'Serbian and Croatian tweets declined (ReLDI, which "default" learnt from)': declined(model, tweets),
+        "English tweets declined (VADER's, which both models learnt from)": declined(model, english_tweets),
         "Czech sentences of ParlaSent declined": declined(
             model, [row["text"] for row in rows_of("parlasent-cz")]
         ),
@@ -112,10 +113,11 @@ def card(name: str, model: fastsent.Model, credits: list[str]) -> dict:
         scores[title]["VADER"] = vader_score(title)
     figures, measure = other_figures(model), MEASURE
     if name == "default":
-        teacher = json.loads(margins.SCORES_PATH.read_text("utf-8"))
-        for title, score in teacher["scores"].items():
-            scores[title]["teacher"] = score
-        figures["The same for the teacher"] = f"{teacher['speed']:,}"
+        for teacher in margins.SHARPNESS:
+            own = margins.figures(teacher)
+            for title, score in own["scores"].items():
+                scores[title][f"{teacher} teacher"] = score
+            figures[f"The same for the {teacher} teacher"] = f"{own['speed']:,}"
         measure += TEACHER_MEASURE
     return {
         "name": name,
@@ -130,7 +132,8 @@ def card(name: str, model: fastsent.Model, credits: list[str]) -> dict:
 
 
 def as_markdown(card: dict) -> str:
-    columns = ["texts", "score", "teacher", "VADER", "accuracy", "calibration error", "declined"]
+    teachers = [f"{teacher} teacher" for teacher in margins.SHARPNESS]
+    columns = ["texts", "score", *teachers, "VADER", "accuracy", "calibration error", "declined"]
     columns = [column for column in columns if any(column in row for row in card["scores"].values())]
     rows = [["Corpus", *(column[0].upper() + column[1:] for column in columns)], ["---"] * (1 + len(columns))]
     rows += [[title, *(row.get(column, "") for column in columns)] for title, row in card["scores"].items()]

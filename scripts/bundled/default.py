@@ -1,4 +1,4 @@
-"""The recipe of "default": true labels, word lists and the teacher's labels, distilled into one model."""
+"""The recipe of "default": true labels, word lists and the teachers' labels, distilled into one model."""
 
 import random
 from collections.abc import Collection, Iterable, Iterator
@@ -21,12 +21,15 @@ WEIGHTS = {
     "parlasent-bcs": 1.5,
     "cro-movie-reviews-thakkar": 1.5,
     "mabsa-hr": 0.8,
-    "reldi-tweets-sr": 1.5,
-    "reldi-tweets-hr": 1.5,
+    "reldi-tweets-sr": 1,
+    "reldi-tweets-hr": 1,
     "qrev-bcs": 0.5,
     "subtitles-bcs": 0.6,
     "ntrex-bcs": 0.7,
-    "hr500k": 1.2,
+    "hr500k": 0.8,
+    "tatoeba-bcs": 0.5,
+    "reddit-titles": 1,
+    "reddit-en": 0.8,
     "tweets-and-apps": 1,
     "vader": 1,
     "dynasent-devtest": 1,
@@ -48,17 +51,17 @@ WEIGHTS = {
     "polarity-v2": 8,
 }
 MOST_OF_A_LABEL = {"pros-cons": 8000, "womens-clothing": 3000, "goemotions-sentiment": 12_000}
-GLOSSED = (
-    "tweets-and-apps vader dynasent-devtest newsmtsc sentfin rt-s subj cebab parlasent-en polarity-v2".split()
-)
+GLOSSED = """
+    tweets-and-apps vader dynasent-devtest newsmtsc sentfin rt-s subj cebab parlasent-en polarity-v2 reddit-titles
+    """.split()
 # The same for each kind of text that is made here. A gloss has this share of its original's weight.
 MADE = {
     "gloss": 0.4,
     "own": 3,
     "everyday": 0.5,
     "identity": 0.5,
-    "lexicon": 0.4,
-    "words": 0.4,
+    "lexicon": 0.2,
+    "words": 0.2,
     "long": 1,
     "plain": 0.4,
 }
@@ -73,16 +76,27 @@ OTHER_FACTS = {
     "serbian": "hr500k ntrex-bcs cro-movie-reviews-thakkar reldi-tweets-sr reldi-tweets-hr".split(),
 }
 TEACHER_SHARE = 0.4  # of the probabilities of a text that has a true label too
+OWN_LABEL_FACTOR = 3  # for a model-labelled row, against one that only the teachers read
 SURE = 0.6
-FEATURES = {"language": "both", "prefixes": (4, 6), "second_half": 0.5, "min_count": (4, 5), "idf": 0.5}
-SETTINGS = {"C": 3, "max_rows": 243_000}
-N_ROWS = 249_000  # under 10 MB
-# The student learns long reviews by heart, and then little from them. NBSVM does not, so the two are averaged.
-POLARITY_SETTINGS = {"C": 0.3, "alpha": 0.5, "beta": 0.4, "class_weight": "balanced", "calibration": None}
-POLARITY_WEIGHTS = {"long": 0.6, "words": 0, "lexicon": 1.5}  # and else 1
-POLARITY_SHARES = {"of_words": 0.5, "of_pairs": 0.9}
+FEATURES = {"language": "both", "prefixes": (5,), "second_half": 0.5, "min_count": (4, 5), "idf": 0.75}
+C = 0.8
+PLAIN_FACTOR = 0.7  # on the weights of words that were judged neutral, which mostly tell a corpus's subjects
+N_PAIRS, N_PREFIXES = 50_000, 20_000  # more gain little, and are slower
+# The student learns long reviews by heart, and then little from them. NBSVM does not, so the two are blended.
+POLARITY_SETTINGS = {
+    "C": 0.2,
+    "alpha": 0.5,
+    "beta": 0.4,
+    "idf": 0.5,
+    "class_weight": "balanced",
+    "calibration": None,
+}
+# A factor on each kind's weight, and else 1: reviews count most, and what only a teacher labelled not at all.
+POLARITY_WEIGHTS = {"long": 3, "rt-s": 3, "womens-clothing": 3, "lexicon": 2}
+POLARITY_WEIGHTS |= dict.fromkeys(["words", "tatoeba-bcs", "reddit-titles", "reddit-en"], 0)
+POLARITY_SHARES = {"of_words": 0.3, "of_pairs": 0.6}
 KNOWN = (0.72, 0.5)  # a higher share declines too many Serbian and Croatian tweets
-CAUTION = 0.9  # new subjects call for less sure probabilities than held-out training texts do
+SLOPE = 1.2  # of the probabilities: the one whose worst calibration error on corpora left out is lowest
 
 
 class Part(NamedTuple):
@@ -105,23 +119,30 @@ class Part(NamedTuple):
 
 
 def corpus_part(name: str, taught: np.ndarray | None, chance: random.Random) -> Part:
-    """Each row that has a true label, the teacher's or both."""
-    pairs, room = [], dict.fromkeys([*LABELS, None], MOST_OF_A_LABEL.get(name, np.inf))
+    """Each row that has a label, the teachers' answer or both."""
+    pairs, factors, room = [], [], dict.fromkeys([*LABELS, None], MOST_OF_A_LABEL.get(name, np.inf))
+    own_labels = labelled.row_labels(name)
     for number, row in enumerate(rows_of(name)):
-        label, is_taught = label_of(name, row), taught is not None and not np.isnan(taught[number, 0])
+        label = own_labels.get(number) or label_of(name, row)
+        is_taught = taught is not None and not np.isnan(taught[number, 0])
         if is_usable(row) and (label or is_taught) and room[label] > 0:
             room[label] -= 1
             answer = np.eye(len(LABELS))[LABELS.index(label)] if label else taught[number]
             if is_taught:
                 answer = TEACHER_SHARE * taught[number] + (1 - TEACHER_SHARE) * answer
             pairs.append((neutrality.swapped(row["text"], SOURCES[name].language, chance), answer))
+            factors.append(OWN_LABEL_FACTOR if number in own_labels else 1)
     part = Part.of(name, pairs)
-    return part._replace(weights=part.weights * balancing_weights(part.probabilities))
+    return part._replace(weights=part.weights * factors * balancing_weights(part.probabilities))
 
 
 def in_serbian(part: Part, chance: random.Random) -> Part:
     texts = [glossed(text, chance) for text in part.texts]
-    return Part("gloss", texts, part.probabilities, MADE["gloss"] * part.weights)
+    return part._replace(texts=texts, weights=MADE["gloss"] * part.weights)
+
+
+def own_texts(language: str) -> list[tuple[str, str]]:
+    return labelled.texts(language) + labelled.texts(f"{language}-more")
 
 
 def _sure(corpora: dict[str, Part], names: list[str]) -> list[tuple[str, str]]:
@@ -137,9 +158,9 @@ def long_parts(
         reviews.excerpts(_sure(corpora, ["polarity-v2"]), chance),
     ):
         yield (part := Part.of("long", pairs))
-        yield in_serbian(part, chance)._replace(kind="long")
+        yield in_serbian(part, chance)
     for language in LANGUAGES:
-        opinions = _sure(corpora, OTHER_OPINIONS[language]) + labelled.texts(language)
+        opinions = _sure(corpora, OTHER_OPINIONS[language]) + own_texts(language)
         yield Part.of("long", reviews.composed(opinions, facts[language], 4000, chance))
     # Whatever happens in a story, it is no verdict on the film.
     stories = [row["text"] for name in STORIES for row in rows_of(name)[:25_000]]
@@ -169,7 +190,7 @@ def parts(without: Collection[str] = ()) -> Iterator[Part]:
         language: [text for text in facts[language] if 2 < len(text.split()) < 12] for language in LANGUAGES
     }
     for language in LANGUAGES:
-        yield Part.of("own", labelled.texts(language))
+        yield Part.of("own", own_texts(language))
         yield plain_part(language)
         yield Part.of("everyday", everyday.sentences(language))
         yield Part.of("identity", ((text, "neutral") for text in labelled.identity_sentences(language)))
@@ -185,9 +206,10 @@ def student(lessons: list[Part]) -> fastsent.Model:
         np.vstack([part.probabilities for part in lessons]),
         LABELS,
         sample_weight=np.concatenate([part.weights for part in lessons]),
-        **FEATURES | SETTINGS,
+        C=C,
+        **FEATURES,
     )
-    decision = replace(model.contents.decision, slope=CAUTION * model.contents.decision.slope)
+    decision = replace(model.contents.decision, slope=SLOPE)
     return fastsent.Model(replace(model.contents, decision=decision, known=KNOWN))
 
 
@@ -201,7 +223,7 @@ def polarity_model(lessons: list[Part]) -> fastsent.Model:
             texts += [part.texts[row] for row in clear]
             labels.append(leanings[clear] > 0)
             weights.append(factor * part.weights[clear])
-    classifier = fastsent.Classifier(**FEATURES, **POLARITY_SETTINGS, word_vectors=None)
+    classifier = fastsent.Classifier(**FEATURES | POLARITY_SETTINGS, word_vectors=None)
     return classifier.fit(texts, np.concatenate(labels), np.concatenate(weights)).model_
 
 
@@ -214,6 +236,7 @@ def train(without: Collection[str] = ()) -> fastsent.Model:
     """The terms that are held out for measuring are not yet silenced."""
     lessons = list(parts(without))
     model = rows.blended(student(lessons), polarity_model(lessons), **POLARITY_SHARES)
-    return rows.silenced(
-        rows.with_own_languages(model, N_ROWS), neutrality.names() + group_words(held_out=False)
-    )
+    polar = [word for name in (*LANGUAGES, "emoji") for word in word_lessons.polar_words(name)]
+    model = rows.damped(model, word_lessons.words_read(), polar, PLAIN_FACTOR)
+    model = rows.with_own_languages(rows.pruned(model, N_PAIRS, N_PREFIXES))
+    return rows.silenced(model, neutrality.names() + group_words(held_out=False))

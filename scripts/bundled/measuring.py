@@ -13,6 +13,7 @@ from benchmarks import corpora
 
 from .. import labelled
 from .sources import LABELS, RENAMED, labelled_texts, rows_of
+from .teaching_texts import tidied
 
 Pairs = list[tuple[str, str]]
 N_SAMPLED = 400
@@ -55,7 +56,7 @@ def test_sets(model: str) -> dict[str, Pairs]:
 
 
 def sample(pairs: Pairs) -> Pairs:
-    """What the teacher is measured on. It reads only a text's first 56 tokens, and so no long reviews."""
+    """What a teacher is measured on. It reads only a text's first sentences, and so no long reviews."""
     is_long = np.median([len(text) for text, _ in pairs]) > 500
     return [] if is_long else random.Random(0).sample(pairs, min(len(pairs), N_SAMPLED))
 
@@ -87,3 +88,12 @@ def texts_a_second(function: Callable[[list[str]], object], n_texts: int) -> int
     start = time.process_time()
     function(texts)
     return int(float(f"{len(texts) / (time.process_time() - start):.2g}"))
+
+
+def teacher_figures(margins_of: Callable[[list[str]], np.ndarray]) -> dict:
+    """A teacher's scores and speed, for the card."""
+    scores = {}
+    for title, pairs in test_sets("default").items():
+        if some := sample(pairs):
+            scores[title] = score_probabilities(some, margins_of([tidied(text) for text, _ in some]))
+    return {"scores": scores, "speed": texts_a_second(margins_of, 200)}

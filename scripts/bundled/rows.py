@@ -1,4 +1,4 @@
-"""Changes to a trained model's table: words that must weigh nothing, and words that it must not know."""
+"""Changes to a trained model's table: words that must weigh less or nothing, and rows that it is better without."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,6 +12,7 @@ from fastsent._ext.common import PREFIX, WORD
 from fastsent.features.counts import count_features, kinds_of
 from fastsent.features.extractor import Extractor
 from fastsent.scoring.table import build_table, unpack_table
+from fastsent.training.pruning import TRUSTED
 
 from .. import labelled
 
@@ -40,6 +41,29 @@ def silenced(model: fastsent.Model, words: list[str]) -> fastsent.Model:
             word, *prefixes = (row_of[key] for key in own.tolist() if key in row_of)
             weights[word] = -weights[prefixes].sum(axis=0)
     return fastsent.Model(replace(model.contents, table=build_table(keys, norms, weights)))
+
+
+def damped(model: fastsent.Model, plain: list[str], polar: list[str], factor: float) -> fastsent.Model:
+    """Scale the weights of the plain words and their prefixes, except those that a polar word shares."""
+    keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
+    is_plain, is_polar = (np.isin(keys, np.concatenate(_keys(model, words))) for words in (plain, polar))
+    weights[is_plain & ~is_polar] *= factor
+    return fastsent.Model(replace(model.contents, table=build_table(keys, norms, weights)))
+
+
+def pruned(model: fastsent.Model, n_pairs: int, n_prefixes: int) -> fastsent.Model:
+    """Rows are ranked as `Classifier` ranks pairs. The other norms rise to keep the texts' mean length."""
+    keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
+    frequencies = model.contents.evidence.frequencies.astype(float)
+    effects = (weights**2).sum(axis=1) * frequencies / (frequencies + TRUSTED)
+    kept = np.ones(len(keys), bool)
+    for kind, n_kept in (PAIR, n_pairs), (PREFIX, n_prefixes):
+        own = np.flatnonzero(kinds_of(keys) == kind)
+        kept[own[np.argsort(-effects[own], kind="stable")[n_kept:]]] = False
+    norms = norms * (frequencies @ norms) / (frequencies[kept] @ norms[kept])
+    evidence = model.contents.evidence._replace(frequencies=model.contents.evidence.frequencies[kept])
+    table = build_table(keys[kept], norms[kept], weights[kept])
+    return fastsent.Model(replace(model.contents, table=table, evidence=evidence))
 
 
 def blended(
@@ -75,11 +99,11 @@ def _frequencies(model: fastsent.Model, language: str, n_words: int) -> Counter[
     return found
 
 
-def with_own_languages(model: fastsent.Model, n_rows: int) -> fastsent.Model:
+def with_own_languages(model: fastsent.Model) -> fastsent.Model:
     """Make the table's words those of its languages, since it declines a text by the share that it knows.
 
     Titles and quotations bring foreign words into the corpora, and these go. The commonest words that the
-    corpora lack then fill the table up to `n_rows`, with no weight.
+    corpora lack are added, with no weight.
     """
     own = sum((_frequencies(model, language, 60_000) for language in OWN_LANGUAGES), Counter[int]())
     foreign = {
@@ -93,7 +117,7 @@ def with_own_languages(model: fastsent.Model, n_rows: int) -> fastsent.Model:
     keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
     kept = ~np.isin(keys, np.fromiter(foreign, np.uint64), assume_unique=True)
     unwanted = foreign.union(keys.tolist())
-    added = [key for key, _ in own.most_common() if key not in unwanted][: n_rows - np.count_nonzero(kept)]
+    added = [key for key in own if key not in unwanted]
     keys = np.append(keys[kept], np.array(added, np.uint64))
     order = np.argsort(keys)
 

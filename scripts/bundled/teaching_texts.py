@@ -1,4 +1,4 @@
-"""Which texts the encoder reads, and how they are tidied for it."""
+"""Which texts the teachers read, and how they are tidied for them."""
 
 import html
 import re
@@ -14,7 +14,7 @@ from .sources import is_usable, rows_of
 from .vocabulary import TO_ASCII
 
 ALL = 10**9
-# How many of each source's rows are read. The encoder manages about 1,500 sentences a minute.
+# How many of each source's rows the frozen teacher reads. It manages about 1,500 sentences a minute.
 READ = {
     "parlasent-bcs": ALL,
     "cro-movie-reviews-thakkar": ALL,
@@ -36,16 +36,18 @@ READ = {
     "ntrex-bcs": ALL,
     "hr500k": 7500,
 }
+# The same for the tuned teacher, which is over three times as fast.
+READ_BY_TUNED = {"tatoeba-bcs": ALL, "reddit-titles": 70_000, "hr500k": ALL, "reddit-en": 80_000}
 PLACEHOLDER = re.compile(r"https?://\S+|@\w+|\[NAME\]|#")
 CAPITALS = {old.upper(): new.capitalize() for old, new in SERBIAN_LETTERS.items()}
 TO_LATIN = str.maketrans(SERBIAN_LETTERS | CAPITALS)
 MISREAD = str.maketrans("æèð", "ćčđ")  # in the subtitles' word counts
 
 
-def read_rows(source: str) -> dict[int, str]:
-    """The chosen rows, as the encoder sees them: in English, which it reads best, where there is a translation."""
+def read_rows(source: str, n_rows: int) -> dict[int, str]:
+    """The chosen rows, as a teacher sees them: in English, which it reads best, where there is a translation."""
     rows = rows_of(source)
-    order = np.random.default_rng(0).permutation(len(rows))[: READ[source]].tolist()
+    order = np.random.default_rng(0).permutation(len(rows))[:n_rows].tolist()
     texts = {row: tidied(rows[row].get("en") or rows[row]["text"]) for row in order if is_usable(rows[row])}
     if "reldi" in source:
         texts = {row: with_diacritics(text) for row, text in texts.items()}

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks import corpora
-from fastsent.features.word_vectors import bundled_vectors
+from fastsent.features.word_vectors import WORD_LANGUAGES, bundled_vectors
 from fastsent.language.languages import LANGUAGES
 
 from .. import labelled
@@ -25,6 +25,7 @@ NEGATIONS = {
         "|"
     ),
 }
+N_READ = {"serbian": 45_000, "english": 44_000}
 LEAST_EMOJI_USES = 20
 LAUGHS = [
     start + sound * n + end
@@ -33,6 +34,15 @@ LAUGHS = [
     for start in ("", "a")
     for end in ("", "h")
 ]
+RATINGS = {
+    "serbian": "{n}/10|ocena {n}/10|ocjena {n} / 10|od mene {n}/10|{n} od 10|ocena {n}|{half}/5|{half} od 5".split(
+        "|"
+    ),
+    "english": "{n}/10|rating: {n}/10|{n} out of 10|I give it a {n}|{half}/5|{half} out of 5|{half} stars".split(
+        "|"
+    ),
+}
+RATING_GRADES = {0: -3, 1: -3, 2: -3, 3: -2, 4: -2, 7: 2, 8: 2, 9: 3, 10: 3}  # out of ten
 
 
 def probabilities_of(grade: float) -> np.ndarray:
@@ -90,6 +100,16 @@ def grades(language: str) -> dict[str, float]:
     return result
 
 
+def ratings(language: str) -> dict[str, float]:
+    """Marks out of ten and out of five, with their grades."""
+    marks = {
+        pattern.format(n=n, half=(n + 1) // 2): grade
+        for n, grade in RATING_GRADES.items()
+        for pattern in RATINGS.get(language, [])
+    }
+    return marks | {f"{n}{point}5/10": 2 for n in (7, 8, 9) for point in ".,"}
+
+
 def lessons(language: str, carriers: list[str], chance: random.Random) -> Iterator[tuple[str, np.ndarray]]:
     """Texts and their probabilities. The carriers are neutral sentences."""
 
@@ -98,7 +118,7 @@ def lessons(language: str, carriers: list[str], chance: random.Random) -> Iterat
         words.insert(chance.randint(0, len(words)), word)
         return " ".join(words)
 
-    for word, grade in grades(language).items():
+    for word, grade in (grades(language) | ratings(language)).items():
         yield word, probabilities_of(grade)
         for _ in range(1 + int(abs(grade))):
             yield carried(word), probabilities_of(0.9 * grade)
@@ -108,9 +128,22 @@ def lessons(language: str, carriers: list[str], chance: random.Random) -> Iterat
                 yield pattern.format(word), probabilities_of(-2 if grade > 0 else 1)
 
 
+def polar_words(language: str) -> list[str]:
+    return [word for word, grade in grades(language).items() if grade and " " not in word]
+
+
+def words_read() -> list[str]:
+    """The words that were read for the word lists. Those that the lists lack were judged neutral."""
+    vectors = bundled_vectors()
+    languages = np.array(WORD_LANGUAGES)[vectors._arrays["languages"]]
+    return [
+        word for name, n in N_READ.items() for word in np.array(vectors.words)[languages == name][:n].tolist()
+    ]
+
+
 def without_sentiment(texts: list[str], language: str) -> list[str]:
     """The statements that have no listed word and no negation."""
-    polar = [word for word, grade in grades(language).items() if grade and word.isalpha()]
+    polar = filter(str.isalpha, polar_words(language))
     marked = set(stems_of([*polar, *LANGUAGES[language].negations, "t"]))  # the last ends "don't"
     plain = [text for text in dict.fromkeys(texts) if text.endswith(".")]
     words = [re.findall(r"\w+", text.lower().translate(TO_LATIN)) for text in plain]

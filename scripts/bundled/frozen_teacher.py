@@ -1,11 +1,10 @@
-"""Have the teacher label texts and words, and keep its margins. The encoder takes an hour the first time.
+"""Have the frozen teacher label texts and words, and keep its margins. The encoder takes an hour the first time.
 
-python -m scripts.bundled.teachers
+python -m scripts.bundled.frozen_teacher
 
-The teacher is logistic regression on a pretrained sentence encoder, which it leaves unchanged.
+This teacher is logistic regression on a pretrained sentence encoder, which it leaves unchanged.
 """
 
-import json
 from collections.abc import Collection
 
 import numpy as np
@@ -28,7 +27,11 @@ def true_labels(name: str) -> list[tuple[str, str]]:
     if name == "english":
         return [(tidied(text), label) for text, label in labelled.texts(name)]
     rows = rows_of(name)
-    return [(text, label) for row, text in read_rows(name).items() if (label := label_of(name, rows[row]))]
+    return [
+        (text, label)
+        for row, text in read_rows(name, READ[name]).items()
+        if (label := label_of(name, rows[row]))
+    ]
 
 
 def train(without: Collection[str] = ()) -> Pipeline:
@@ -45,31 +48,31 @@ def train(without: Collection[str] = ()) -> Pipeline:
     )
 
 
+def table_entries() -> list[vocabulary.Entry]:
+    """The word vectors' words, in their order. One that is no longer counted is read as it stands."""
+    counted = vocabulary.entries()
+    readings = {(entry.word, entry.language): entry.readings for entry in counted}
+    entries, _ = word_vectors.stored(counted)
+    return [
+        each._replace(readings=readings.get((each.word, each.language), (each.word,))) for each in entries
+    ]
+
+
 def label_all(teacher: Pipeline) -> dict[str, np.ndarray]:
     """Each source's margins by row, NaN for a row that was not read; and those of the word vectors' words."""
     found = {}
     for name in READ:
-        texts = read_rows(name)
+        texts = read_rows(name, READ[name])
         found[name] = np.full((len(rows_of(name)), len(LABELS)), np.nan)
         found[name][list(texts)] = teacher.decision_function(encoder.embeddings(list(texts.values())))
-    found["words"] = teacher.decision_function(word_vectors.encoded(vocabulary.entries()))
+    found["words"] = teacher.decision_function(word_vectors.encoded(table_entries()))
     return found
-
-
-def measure(teacher: Pipeline) -> dict:
-    """Its figures for the card."""
-    scores = {}
-    for title, pairs in measuring.test_sets("default").items():
-        if sample := measuring.sample(pairs):
-            vectors = encoder.embeddings([tidied(text) for text, _ in sample])
-            scores[title] = measuring.score_probabilities(sample, teacher.predict_proba(vectors))
-    return {"scores": scores, "speed": measuring.texts_a_second(encoder.encode, 200)}
 
 
 def main() -> None:
     teacher = train()
-    margins.save(label_all(teacher))
-    margins.SCORES_PATH.write_text(json.dumps(measure(teacher), indent=2, ensure_ascii=False) + "\n", "utf-8")
+    figures = measuring.teacher_figures(lambda texts: teacher.decision_function(encoder.encode(texts)))
+    margins.save("frozen", label_all(teacher), figures)
 
 
 if __name__ == "__main__":
