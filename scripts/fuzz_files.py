@@ -24,6 +24,7 @@ import pyarrow as pa
 import fastsent
 from fastsent.data._casting import as_text
 from fastsent.data._objects import find_objects
+from fastsent.data._source import SAMPLE_BYTES
 
 WORDS = "good awful film nije loš Одличан 10 it's wow! why? 😀".split()
 MARKS = [*"\"\"'',,;|\t \\%{}?=@-\n\n\r\0\x1f\x85\u2028\ufeff", '""', "\r\n", "\\n", "Comment", "date"]
@@ -205,7 +206,8 @@ def _check(case: Case, data: bytes, is_mutant: bool, folder: Path, chance: rando
         return
     with open(target, encoding="utf-8", newline="") as file:
         out = list(csv.reader(file, delimiter="," if target.suffix == ".csv" else "\t", strict=True))
-    assert fastsent.read_table(target, header=True).num_rows == len(rows) or is_mutant
+    with patch("fastsent.data._source.SAMPLE_BYTES", SAMPLE_BYTES):  # a short one could end inside the header
+        assert fastsent.read_table(target, header=True).num_rows == len(rows) or is_mutant
     for old, new in zip([table.column_names, *rows], out, strict=True):
         for before, after in zip(old, new[:-2], strict=True):
             assert after == before or (after == "'" + before and re.search(r"[=+\-@\t\r]", before)), (
@@ -222,7 +224,7 @@ def _target(generate: Callable[[random.Random], Case]) -> Callable[[random.Rando
         data = gzip.compress(data, 1) if chance.random() < 0.05 else data
         # Small blocks put their ends everywhere. A short sample leaves the rest to arrive as a large file's does.
         block = max(chance.choice([40, 200, 1 << 16]), len(data) // 50, data.find(b"\n") + 1)
-        sample = chance.choice([100, 1 << 18]) if case.is_plain else 1 << 18
+        sample = chance.choice([100, SAMPLE_BYTES]) if case.is_plain else SAMPLE_BYTES
         faulthandler.dump_traceback_later(60, exit=True, file=2)
         try:
             with (
