@@ -9,7 +9,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from .batch cimport ASCII, UTF8
-from .common cimport PADDING, load, mix, rarely, reserve, zeroed
+from .common cimport PADDING, load, lowest_bit, mix, rarely, reserve, zeroed
 
 
 ctypedef fused unit:
@@ -179,15 +179,18 @@ cdef Py_ssize_t decode(const uint8_t* data, Py_ssize_t length, uint32_t* out) no
     """UTF-8 to code points. Arrow does not promise valid text, so each bad byte becomes U+FFFD."""
     cdef Py_ssize_t i = 0, n = 0, k, width
     cdef uint32_t character
+    cdef uint64_t high_bits
     while i < length:
         character = data[i]
         width = 1
         if character < 0x80:
-            if i + 8 <= length and not load(data + i) & 0x8080808080808080ULL:
+            if i + 8 <= length:  # eight are copied, and those count that come before the first that is not ASCII
                 for k in range(8):
                     out[n + k] = data[i + k]
-                i += 8
-                n += 8
+                high_bits = load(data + i) & 0x8080808080808080ULL
+                width = lowest_bit(high_bits) // 8 if high_bits else 8
+                i += width
+                n += width
                 continue
         elif 0xC2 <= character < 0xE0 and i + 1 < length and data[i + 1] & 0xC0 == 0x80:
             character = (character & 0x1F) << 6 | data[i + 1] & 0x3F
