@@ -32,6 +32,8 @@ from .model import Model
 from .presets import PRESETS
 from .starting import settled_by
 
+MOST_KEYS_TO_OVERLAP = 2_000_000  # making a model and naming its features each take memory for every key
+
 
 class TextClassifier(ClassifierMixin, TextEstimator):
     """`Classifier` documents the parameters."""
@@ -218,7 +220,8 @@ class TextClassifier(ClassifierMixin, TextEstimator):
     ) -> None:
         """Set the attributes of a fitted estimator, all but `coef_`. Naming features and making the model overlap."""
         jobs: list[Callable[[], Any]] = [make, partial(name_top_features, linear, corpus, texts, n_classes)]
-        contents, (self._top_features, self._top_phrases) = map_in_order(call, jobs, min(2, corpus.n_threads))
+        n_threads = min(2, corpus.n_threads) if len(corpus.counts.keys) <= MOST_KEYS_TO_OVERLAP else 1
+        contents, (self._top_features, self._top_phrases) = map_in_order(call, jobs, n_threads)
         self.model_, self.intercept_ = Model(contents), linear.intercept
         self.classes_, self.language_ = contents.classes, corpus.text.language
         chosen = contents.about["training"]

@@ -1,5 +1,6 @@
 """Fold a fit's weighting and weights into the one table that the scorer reads."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ def compile_fit(fit: Fit, corpus: Corpus, examples: Examples, classes: np.ndarra
     weighting, vectors, options = fit.linear.weighting, fit.linear.vectors, fit.candidate
     settings = vars(options.weighting) | vars(options.linear) | {"prefixes": corpus.text.prefixes}
     settings["has_word_vectors"] = vectors is not None
-    rows, class_sizes = _without_pruned(table_rows(fit.linear, corpus.counts), corpus), examples.class_sizes()
+    rows, class_sizes = table_rows(_without_pruned(fit.linear, corpus), corpus.counts), examples.class_sizes()
     return Contents(
         classes=classes,
         text=corpus.text,
@@ -55,11 +56,13 @@ def table_rows(fit: LinearFit, counts: Counts, is_for_corpus: bool = False) -> T
     return add_rows(rows, wordlist.keys[words], fit.new_word_norm, fit.vectors.weigh(words))
 
 
-def _without_pruned(rows: TableRows, corpus: Corpus) -> TableRows:
-    if not isinstance(rows.weights, np.ndarray):
-        return rows
-    kept = ~are_prunable(rows.keys, corpus) | (rows.norms != 0) | rows.weights.any(axis=1)
-    return TableRows(rows.keys[kept], rows.norms[kept], rows.weights[kept])
+def _without_pruned(fit: LinearFit, corpus: Corpus) -> LinearFit:
+    if not isinstance(fit.coef, np.ndarray):
+        return fit
+    old = fit.weighting
+    kept = ~are_prunable(corpus.counts.keys, corpus)[old.columns] | (old.norms != 0) | fit.coef.any(axis=0)
+    weighting = replace(old, columns=old.columns[kept], totals=old.totals[kept], terms=old.terms[kept])
+    return fit._replace(weighting=weighting, coef=fit.coef[:, kept])
 
 
 def add_rows(rows: TableRows, keys: np.ndarray, norm: float, weights: np.ndarray | csr_array) -> TableRows:

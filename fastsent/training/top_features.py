@@ -52,11 +52,11 @@ def name_top_features(fit: LinearFit, corpus: Corpus, texts: list[Any], n_classe
 
 def _best_columns(fit: LinearFit, counts: Counts, n_classes: int) -> Iterator[list[tuple[int, float]]]:
     """For each class, the fit's columns of whole-text n-grams that weigh most for it, with those weights."""
-    keys = counts.keys[fit.weighting.columns]
-    factors = np.where(are_in_second_half(keys) | (kinds_of(keys) == PREFIX), 0, fit.weighting.factors)
     by_class = fit.coef if len(fit.intercept) == n_classes else [-fit.coef[0], fit.coef[0]]
     for columns, coef in _weights_above_0(by_class):
-        worth = coef * factors[columns]
+        keys = counts.keys[fit.weighting.columns[columns]]
+        is_unlisted = are_in_second_half(keys) | (kinds_of(keys) == PREFIX)
+        worth = np.where(is_unlisted, 0, coef * fit.weighting.factors[columns])
         best = np.flatnonzero(worth > 0)
         if len(best) > MOST_TOP_FEATURES:
             best = best[np.argpartition(-worth[best], MOST_TOP_FEATURES)[:MOST_TOP_FEATURES]]
