@@ -22,10 +22,14 @@ def are_prunable(keys: np.ndarray, corpus: Corpus) -> np.ndarray:
     return (corpus.text.ngram_range[0] < kinds) & (kinds <= LONGEST_NGRAM)
 
 
+def worth_of(squared_weights: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """What features are ranked by. A common one adds more to the scores than a rarer one, but takes more time."""
+    return squared_weights * frequencies / (frequencies + TRUSTED)
+
+
 def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFit:
     """With weights and norms of 0 for the n-grams whose weights are smallest, or rest on the fewest texts.
 
-    A common n-gram adds more to the scores than a rarer one, but also takes more time.
     The other norms rise to keep the texts' mean squared length, so the calibration still holds.
     A fit with sparse weights has been pruned class by class already.
     """
@@ -43,7 +47,7 @@ def prune_ngrams(fit: LinearFit, corpus: Corpus, examples: Examples) -> LinearFi
 
     # An n-gram and its second-half twin share a row, and so stay or go together.
     _, ngram_of = np.unique(keys[prunable] & ~SECOND_HALF, return_inverse=True)
-    effects = (fit.coef**2).sum(axis=0) * weighting.factors**2 * frequencies / (frequencies + TRUSTED)
+    effects = worth_of((fit.coef**2).sum(axis=0) * weighting.factors**2, frequencies)
     ranked = np.argsort(-np.bincount(ngram_of, effects[prunable]), kind="stable")
     is_kept_ngram = np.zeros(len(ranked), bool)
     is_kept_ngram[ranked[:n_kept]] = True

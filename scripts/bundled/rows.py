@@ -12,7 +12,7 @@ from fastsent._ext.common import PREFIX, WORD
 from fastsent.features.counts import count_features, kinds_of
 from fastsent.features.extractor import Extractor
 from fastsent.scoring.table import build_table, unpack_table
-from fastsent.training.pruning import TRUSTED
+from fastsent.training.pruning import worth_of
 
 from .. import labelled
 
@@ -55,7 +55,7 @@ def pruned(model: fastsent.Model, n_pairs: int, n_prefixes: int) -> fastsent.Mod
     """Rows are ranked as `Classifier` ranks pairs. The other norms rise to keep the texts' mean length."""
     keys, norms, weights = unpack_table(model.contents.table, len(model.classes))
     frequencies = model.contents.evidence.frequencies.astype(float)
-    effects = (weights**2).sum(axis=1) * frequencies / (frequencies + TRUSTED)
+    effects = worth_of((weights**2).sum(axis=1), frequencies)
     kept = np.ones(len(keys), bool)
     for kind, n_kept in (PAIR, n_pairs), (PREFIX, n_prefixes):
         own = np.flatnonzero(kinds_of(keys) == kind)
